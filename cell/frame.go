@@ -1,0 +1,148 @@
+package cell
+
+import "encoding/json"
+
+// Frame is the record of one cell's evaluation.
+type Frame struct {
+	// Index counts the run's frames from 0.
+	Index   int     `json:"frame"`
+	Outcome Outcome `json:"outcome"`
+	// Prints is what the cell logged, fitted to Limits.PrintBytes.
+	Prints string `json:"prints"`
+	// Bindings lists the names that this and earlier cells made.
+	Bindings []Binding `json:"bindings"`
+	Usage    Usage     `json:"usage"`
+}
+
+// Binding describes one top-level name of the realm.
+type Binding struct {
+	Name string `json:"name"`
+	// Type is a word such as "array", "string" or "function".
+	Type string `json:"type"`
+	// Size is for people, such as "3 items". Some types have none.
+	Size string `json:"size,omitempty"`
+}
+
+// Usage is what a frame cost.
+type Usage struct {
+	// WallMs includes waits on flows; ComputeMs does not.
+	WallMs    float64 `json:"wallMs"`
+	ComputeMs float64 `json:"computeMs"`
+	// Steps counts the engine's interrupt polls.
+	Steps int64 `json:"steps"`
+	Calls int   `json:"calls"`
+	// HeapBytes is what the realm holds after the frame, above its image.
+	HeapBytes int64 `json:"heapBytes"`
+}
+
+// ProcessUsage is the kernel's account of a run's workers.
+type ProcessUsage struct {
+	// CPUMs is user and system time, start-up included.
+	CPUMs float64 `json:"cpuMs"`
+	// PeakBytes is the largest resident size.
+	PeakBytes int64 `json:"peakBytes"`
+}
+
+// OutcomeType says how a frame ended, and so which fields of Outcome are set.
+type OutcomeType string
+
+// The ways in which a frame ends.
+const (
+	// Continue: the cell ended without ctx.done or ctx.park. Last, Justification.
+	Continue OutcomeType = "continue"
+	// Complete: the cell called ctx.done. Value.
+	Complete OutcomeType = "complete"
+	// Parked: the cell called ctx.park, or a call awaits approval. Reason, Message.
+	Parked OutcomeType = "parked"
+	// Raised: the cell threw. Name, Message, Line, Column, Stack.
+	Raised OutcomeType = "raised"
+	// Rejected: the cell was refused or cut short, and the realm lives on.
+	// Code, Message, Limit, Line.
+	Rejected OutcomeType = "rejected"
+	// Killed: the worker is gone. Reason, Message, Exit.
+	Killed OutcomeType = "killed"
+)
+
+// RejectionCode says why a frame was Rejected.
+type RejectionCode string
+
+// The rejection codes.
+const (
+	NoCell            RejectionCode = "no_cell"
+	OutputTruncated   RejectionCode = "output_truncated"
+	ImportsForbidden  RejectionCode = "imports_forbidden"
+	CompileFailed     RejectionCode = "compile_failed"
+	InvalidTransition RejectionCode = "invalid_transition"
+	Stalled           RejectionCode = "stalled"
+	LimitExceeded     RejectionCode = "limit_exceeded"
+)
+
+// Reason says why a frame was Parked or Killed.
+type Reason string
+
+// The reasons that ctx.park accepts.
+const (
+	WaitingInput Reason = "waiting-input"
+	WaitingEvent Reason = "waiting-event"
+	WaitingQuota Reason = "waiting-quota"
+)
+
+// The reasons for a kill.
+const (
+	KilledDeadline  Reason = "deadline"
+	KilledSilent    Reason = "silent"
+	KilledCPU       Reason = "cpu"
+	KilledMemory    Reason = "memory"
+	KilledSeccomp   Reason = "seccomp"
+	KilledProtocol  Reason = "protocol"
+	KilledCrash     Reason = "crash"
+	KilledCancelled Reason = "cancelled"
+)
+
+// Outcome is how a frame ended. Type says which other fields are set.
+type Outcome struct {
+	Type OutcomeType `json:"type"`
+
+	// Last is the cell's final expression, as it would print.
+	Last string `json:"last,omitempty"`
+	// Justification is the text given to ctx.justify.
+	Justification string `json:"justification,omitempty"`
+	// Value is the JSON given to ctx.done.
+	Value json.RawMessage `json:"value,omitempty"`
+
+	Code   RejectionCode `json:"code,omitempty"`
+	Reason Reason        `json:"reason,omitempty"`
+	// Name is the thrown error's name, such as "TypeError".
+	Name string `json:"name,omitempty"`
+	// Message says what happened, where, and what to do next.
+	Message string `json:"message,omitempty"`
+	// Limit is the JSON name of the limit or cap that was exceeded.
+	Limit string `json:"limit,omitempty"`
+	// Line and Column count from 1 in the cell's own source. They are 0 when
+	// there is no position, as for a thrown string.
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	Stack  string `json:"stack,omitempty"`
+
+	Exit *Exit `json:"exit,omitempty"`
+}
+
+// Failed reports whether the frame was raised, rejected or killed.
+func (o Outcome) Failed() bool {
+	return o.Type == Raised || o.Type == Rejected || o.Type == Killed
+}
+
+// Exit is how a worker process ended: by a signal, or else with a code.
+type Exit struct {
+	Code int `json:"code"`
+	// Signal is a name such as "SIGKILL".
+	Signal string `json:"signal,omitempty"`
+}
+
+// MarshalJSON writes {"signal":...} or {"code":...}, never both.
+func (e Exit) MarshalJSON() ([]byte, error) {
+	if e.Signal != "" {
+		return json.Marshal(map[string]string{"signal": e.Signal})
+	}
+	return json.Marshal(map[string]int{"code": e.Code})
+}
