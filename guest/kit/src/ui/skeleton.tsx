@@ -1,0 +1,3 @@
+import { styled } from "./styled";
+
+export const Skeleton = styled("Skeleton", "div", "bg-muted rounded animate-pulse");
