@@ -1,0 +1,44 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// annotations gives an item's workflow commands. An item that passes gets a plain line for the log.
+func annotations(suite string, item Item) string {
+	title := strings.TrimSpace(suite + " " + item.Label)
+	if item.Name != "" {
+		title += ": " + item.Name
+	}
+	message := cmp.Or(item.body(), item.Label)
+	var out string
+	switch item.Level {
+	case Pass:
+		out = textLines(Item{Label: item.Label, File: item.File, Name: item.Name, Elapsed: item.Elapsed})
+	case Info:
+		out = command("notice", item.File, item.Line, title, message)
+	case Warning, Skipped:
+		out = command("warning", item.File, item.Line, title, message)
+	case Error:
+		out = command("error", item.File, item.Line, title, message)
+	}
+	for _, warning := range item.Warnings {
+		out += command("warning", item.File, 0, suite+" warning", warning)
+	}
+	return out
+}
+
+func command(name, file string, line int, title, message string) string {
+	data := strings.NewReplacer("%", "%25", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	var where string
+	if file != "" {
+		where = "file=" + property.Replace(Line(file)) + ","
+		if line > 0 {
+			where += fmt.Sprintf("line=%d,", line)
+		}
+	}
+	return fmt.Sprintf("::%s %stitle=%s::%s\n", name, where, property.Replace(Line(title)), data.Replace(Plain(message)))
+}

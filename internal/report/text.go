@@ -1,0 +1,86 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// GitHub's runner obeys its older command syntax anywhere in a line.
+const oldCommand = "##["
+
+// steers reports whether a terminal or a viewer would obey r instead of showing it.
+func steers(r rune) bool {
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029'
+}
+
+// Plain spells out the control characters of untrusted text, but for newlines and tabs.
+func Plain(text string) string {
+	var out strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if steers(r) && r != '\n' && r != '\t' {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return strings.ReplaceAll(out.String(), oldCommand, `##\[`)
+}
+
+// Line is Plain for text that must stay on one line.
+func Line(text string) string { return strings.ReplaceAll(Plain(text), "\n", `\n`) }
+
+// place is "file:line".
+func (item Item) place() string {
+	if item.Line > 0 {
+		return fmt.Sprintf("%s:%d", item.File, item.Line)
+	}
+	return item.File
+}
+
+// body is the message and its detail.
+func (item Item) body() string {
+	return strings.Trim(item.Message+"\n"+strings.Trim(item.Detail, "\n"), "\n")
+}
+
+func textLines(item Item) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%-7s %s", Line(item.Label), Line(item.place()))
+	if item.Name != "" {
+		fmt.Fprintf(&out, " [%s]", Line(item.Name))
+	}
+	if item.Elapsed > 0 {
+		fmt.Fprintf(&out, " (%d ms)", item.Elapsed.Milliseconds())
+	}
+	out.WriteByte('\n')
+	// The bar keeps untrusted text from starting a line, where it could pose as an item or a command.
+	quote := func(text string) {
+		for line := range strings.Lines(Plain(text)) {
+			out.WriteString(strings.TrimRight("  | "+line, " \n") + "\n")
+		}
+	}
+	quote(item.body())
+	for _, warning := range item.Warnings {
+		quote("warning: " + warning)
+	}
+	return out.String()
+}
+
+// jsonLine escapes more than JSON asks for, and decodes to the same value.
+func jsonLine(value any) (string, error) {
+	var encoded, out strings.Builder
+	enc := json.NewEncoder(&encoded)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(value); err != nil {
+		return "", err
+	}
+	for _, r := range encoded.String() {
+		if steers(r) && r != '\n' {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return strings.ReplaceAll(out.String(), oldCommand, `##\u005b`), nil
+}
