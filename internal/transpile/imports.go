@@ -1,0 +1,98 @@
+package transpile
+
+import (
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/cellblock-run/cellblock/cell"
+)
+
+// findImport returns imports_forbidden, or nil. Source that does not parse is
+// left for the engine to judge.
+func findImport(code string, lang cell.Lang) *cell.Outcome {
+	keywords := []string{"import", "export"}
+	if lang == cell.TypeScript && hasNamespace(code) {
+		// A namespace's own exports are fine. stripTypes looks again once they are gone.
+		keywords = keywords[:1]
+	}
+	if found := findKeyword(code, loaderFor(lang), keywords); found != nil {
+		return found
+	}
+	return findRequire(code, loaderFor(lang))
+}
+
+func hasNamespace(code string) bool { return hasWord(code, "namespace") || hasWord(code, "module") }
+
+// findKeyword has the parser tell keywords from look-alikes, since esbuild shows
+// no syntax tree. Each word becomes "catch", which does no harm in a string, a
+// comment or a property's name but can start no statement or expression.
+func findKeyword(code string, loader api.Loader, keywords []string) *cell.Outcome {
+	var probe []byte
+	for _, keyword := range keywords {
+		for at := range wordOffsets(code, keyword) {
+			if probe == nil {
+				probe = []byte(code)
+			}
+			copy(probe[at:], "catch ")
+		}
+	}
+	if probe == nil {
+		return nil
+	}
+	for _, message := range api.Transform(string(probe), options(loader)).Errors {
+		at := message.Location
+		if at == nil || message.Text != `Unexpected "catch"` {
+			continue
+		}
+		written := code[min(lineOffset(code, at.Line)+at.Column, len(code)):]
+		for _, keyword := range keywords {
+			if strings.HasPrefix(written, keyword) {
+				return forbidden(keyword, at.Line, at.Column+1)
+			}
+		}
+	}
+	return nil
+}
+
+// lineOffset counts lines as JavaScript does.
+func lineOffset(code string, line int) int {
+	for i, r := range code {
+		if line == 1 {
+			return i
+		}
+		if r == '\n' || r == '\u2028' || r == '\u2029' || r == '\r' && !strings.HasPrefix(code[i:], "\r\n") {
+			line--
+		}
+	}
+	return len(code)
+}
+
+// findRequire has esbuild rename the global require, which leaves alone any
+// that the cell declares, and looks for a call of the new name.
+func findRequire(code string, loader api.Loader) *cell.Outcome {
+	if !hasWord(code, "require") {
+		return nil
+	}
+	marker := unusedName(code)
+	o := options(loader)
+	o.Define = map[string]string{"require": marker}
+	out, _ := transform(code, o)
+	for at := range wordOffsets(out.code, marker) {
+		if strings.HasPrefix(strings.TrimPrefix(out.code[at+len(marker):], "?."), "(") {
+			line, column := (&Map{Mappings: out.Mappings}).Position(place(out.code, at))
+			return forbidden("require", line, column)
+		}
+	}
+	return nil
+}
+
+func forbidden(word string, line, column int) *cell.Outcome {
+	message := "A cell can't use " + word + ": there are no modules, packages or files. Nothing ran. " +
+		"Use the built-in globals, and reach anything else with ctx.call(flow, input); ctx.flows lists the flows."
+	if word == "export" {
+		message = "A cell can't use export: it is not a module. Nothing ran. " +
+			"Remove the keyword, since top-level names persist anyway, and give a result with ctx.done(value)."
+	}
+	return reject(cell.ImportsForbidden, line, column, message)
+}

@@ -1,0 +1,95 @@
+// Package transpile turns a cell's source into a script that the engine can
+// evaluate. It parses untrusted text and links esbuild, so only the worker
+// may import it.
+//
+// Plain JavaScript passes through unchanged, and reaches esbuild only if it
+// holds a word that might be an import. Nothing here touches a file.
+package transpile
+
+import (
+	"runtime/debug"
+	"strings"
+
+	"github.com/cellblock-run/cellblock/cell"
+)
+
+// Script is JavaScript, to be evaluated as a global script with top-level await.
+type Script struct {
+	Code string
+	// Map leads from places in Code to the user's source. Nil: they are the same.
+	Map *Map
+}
+
+// Cell makes a script of source, or says why it is rejected. With markdown,
+// source is a model's reply and positions are those of the whole reply.
+func Cell(source string, lang cell.Lang, markdown bool) (Script, *cell.Outcome) {
+	code, lang, indents, rejected := extract(source, lang, markdown)
+	if rejected != nil {
+		return Script{}, rejected
+	}
+	var mappings string
+	if needsCompiler(code, lang) {
+		Guarded(func() { code, mappings, rejected = compile(code, lang) })
+	}
+	if rejected != nil {
+		rejected.Line, rejected.Column = (&Map{Indents: indents}).Position(rejected.Line, rejected.Column)
+		return Script{}, rejected
+	}
+	if mappings == "" && indents == nil {
+		return Script{Code: code}, nil
+	}
+	return Script{Code: code, Map: &Map{Mappings: mappings, Indents: indents}}, nil
+}
+
+// NeedsCompiler reports whether Cell would run esbuild, which takes
+// milliseconds and memory of its own.
+func NeedsCompiler(source string, lang cell.Lang, markdown bool) bool {
+	code, lang, _, rejected := extract(source, lang, markdown)
+	return rejected == nil && needsCompiler(code, lang)
+}
+
+func needsCompiler(code string, lang cell.Lang) bool {
+	return lang == cell.TypeScript || hasWord(code, "import") || hasWord(code, "export") || hasWord(code, "require")
+}
+
+func extract(source string, lang cell.Lang, markdown bool) (string, cell.Lang, []Indent, *cell.Outcome) {
+	source = strings.TrimPrefix(source, "\ufeff")
+	if markdown {
+		return joinFences(source, lang)
+	}
+	return withoutShebang(source), lang, nil, nil
+}
+
+// withoutShebang makes a comment of it, so that no position moves.
+func withoutShebang(code string) string {
+	if rest, ok := strings.CutPrefix(code, "#!"); ok {
+		return "//" + rest
+	}
+	return code
+}
+
+func compile(code string, lang cell.Lang) (script, mappings string, rejected *cell.Outcome) {
+	if rejected = checkNesting(code); rejected != nil {
+		return "", "", rejected
+	}
+	if rejected = findImport(code, lang); rejected != nil || lang != cell.TypeScript {
+		return code, "", rejected
+	}
+	return stripTypes(code)
+}
+
+// maxStack is far more than real code needs. Past it Go ends the process, which
+// is quicker and smaller than at the default of 1 GB.
+const maxStack = 128 << 20
+
+// Guarded runs f, which calls esbuild, with the collector on and stacks capped.
+// The worker otherwise runs with the collector off.
+func Guarded(f func()) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
+	defer debug.SetMaxStack(debug.SetMaxStack(maxStack))
+	f()
+}
+
+func reject(code cell.RejectionCode, line, column int, message string) *cell.Outcome {
+	return &cell.Outcome{Type: cell.Rejected, Code: code, Line: line, Column: column, Message: message}
+}
