@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+)
+
+// Instance is one QuickJS runtime with two contexts: the realm, where user code
+// runs, and a private one whose built-ins user code can't reach or change.
+type Instance struct {
+	// Host answers the guest's native.host(op, ...args). "" is undefined there.
+	// It must not run JavaScript.
+	Host func(op string, args []string) string
+	// Now is the guest's only clock. Default: the start of 1970.
+	Now func() time.Time
+
+	ctx      context.Context
+	module   api.Module
+	memory   *linearMemory
+	levels   []*callLevel
+	depth    int
+	pristine []byte // the image as it is on disk; nil for a fresh instance
+
+	at         roots
+	limits     limits
+	modules    modules
+	held       []Value
+	rejections rejections
+}
+
+// roots are the addresses that an image must remember besides its memory.
+type roots struct {
+	Runtime, Realm, Private uint64
+	Scratch                 uint64 // 16 bytes for results passed by pointer
+	Entries                 Value
+	HeapBase                int64
+}
+
+// A callLevel has its own function handles, because wazero keeps a call's stack
+// in the handle, and an import may call back into the guest.
+type callLevel struct {
+	functions map[string]api.Function
+	stack     [8]uint64
+}
+
+func (e *Engine) instantiate() (*Instance, error) {
+	memory, err := reserveMemory()
+	if err != nil {
+		return nil, err
+	}
+	i := &Instance{memory: memory}
+	i.ctx = context.WithValue(context.Background(), instanceKey{}, i)
+	ctx := experimental.WithMemoryAllocator(i.ctx,
+		experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
+	i.module, err = e.runtime.InstantiateModule(ctx, e.compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions())
+	if err != nil {
+		memory.Free()
+		return nil, fmt.Errorf("instantiate engine: %w", err)
+	}
+	return i, nil
+}
+
+// New starts an empty instance, for trusted code to fill before [Instance.Save].
+func (e *Engine) New() (*Instance, error) {
+	i, err := e.instantiate()
+	if err != nil {
+		return nil, err
+	}
+	i.call("_initialize")
+	if i.call32("qjs_init") != 0 {
+		i.Close()
+		return nil, errors.New("start QuickJS: qjs_init failed")
+	}
+	i.at.Runtime, i.at.Realm = i.call32("qjs_get_runtime_ptr"), i.call32("qjs_get_context_ptr")
+	i.at.Private = i.call32("JS_NewContext", i.at.Runtime)
+	i.at.Scratch = i.call32("malloc", 16)
+	i.at.Entries = Value(i.call("JS_NewObjectProto", i.at.Private, uint64(null)))
+	i.call("qjs_set_max_stack_size", stackBytes)
+	i.call("qjs_set_interrupt_handler", 1)
+	i.call("qjs_set_promise_rejection_handler", 1)
+	if err := i.checkLayout(); err != nil {
+		i.Close()
+		return nil, err
+	}
+	return i, nil
+}
+
+// Close frees the instance's memory.
+func (i *Instance) Close() {
+	_ = i.module.Close(i.ctx) // only unmaps memory
+	i.unmapPristine()
+}
+
+// call runs one of the engine's exports.
+func (i *Instance) call(name string, args ...uint64) uint64 {
+	if i.depth == len(i.levels) {
+		i.levels = append(i.levels, &callLevel{functions: map[string]api.Function{}})
+	}
+	level := i.levels[i.depth]
+	fn := level.functions[name]
+	if fn == nil {
+		if fn = i.module.ExportedFunction(name); fn == nil {
+			panic("engine: quickjs.wasm has no export " + name)
+		}
+		level.functions[name] = fn
+	}
+	copy(level.stack[:], args)
+	i.depth++
+	err := fn.CallWithStack(i.ctx, level.stack[:])
+	i.depth--
+	if err != nil {
+		panic(fmt.Errorf("engine: %s trapped: %w", name, err))
+	}
+	return level.stack[0]
+}
+
+func (i *Instance) call32(name string, args ...uint64) uint64 {
+	return uint64(uint32(i.call(name, args...)))
+}
