@@ -1,0 +1,12 @@
+// Puts FormatJS's classes where its data files look for them.
+import "./scaffold";
+import { DateTimeFormat } from "@formatjs/intl-datetimeformat";
+import ListFormat from "@formatjs/intl-listformat";
+import { NumberFormat } from "@formatjs/intl-numberformat";
+import { PluralRules } from "@formatjs/intl-pluralrules";
+import RelativeTimeFormat from "@formatjs/intl-relativetimeformat";
+import { loadZonesLazily } from "./zones";
+
+export const formatjs = { DateTimeFormat, ListFormat, NumberFormat, PluralRules, RelativeTimeFormat };
+Object.assign(Intl, formatjs);
+loadZonesLazily(DateTimeFormat as never);
