@@ -1,0 +1,174 @@
+// Reports what the user does inside the component's box, and keeps it from going further.
+import { type Box, ROOT, type WireEvent } from "../src/live/protocol.ts";
+import type { Fields } from "./fields.ts";
+import type { View } from "./view.ts";
+
+const reported = `click dblclick input change submit keydown keyup focusin focusout
+  pointerdown pointerup pointermove pointerover pointerout pointercancel`.split(/\s+/);
+
+// These are not reported, but would bubble out of a shadow tree.
+const silenced = `auxclick contextmenu mousedown mouseup mousemove mouseover mouseout wheel keypress beforeinput
+  touchstart touchmove touchend touchcancel compositionstart compositionupdate compositionend copy cut paste
+  drag dragstart dragend dragenter dragleave dragover drop gotpointercapture lostpointercapture`.split(/\s+/);
+
+export interface Wiring {
+  root: HTMLElement;
+  /** The component's box, from whose corner positions count. */
+  box: HTMLElement;
+  view: View;
+  fields: Fields;
+  send(event: WireEvent): void;
+  /** Offers a link that was clicked to the user. */
+  offer(href: string): void;
+}
+
+export class Events {
+  private seq = 0;
+  private acked = 0;
+  private sentAt = 0;
+  /** The latest pointer movement that is not yet sent, and the element that the guest thinks is hovered. */
+  private move?: WireEvent;
+  private hovered?: number;
+  private resized = new Set<Element>();
+  private rest?: number;
+  private readonly sizes = new ResizeObserver((entries) => {
+    for (const { target } of entries) this.resized.add(target);
+    this.whenIdle();
+  });
+
+  constructor(private readonly wiring: Wiring) {
+    const { root, fields } = wiring;
+    for (const type of [...reported, ...silenced]) root.addEventListener(type, (event) => this.contain(event));
+    for (const type of reported) root.addEventListener(type, (event) => this.report(event));
+    root.addEventListener("compositionstart", (event) => (fields.composing = event.target));
+    root.addEventListener("compositionend", () => {
+      fields.composing = null;
+      fields.sync(this.acked);
+    });
+  }
+
+  /** Follows the sizes of these elements, and of the component as a whole. */
+  watch(ids: number[]): void {
+    this.sizes.disconnect();
+    for (const id of [ROOT, ...ids]) {
+      const element = this.wiring.view.element(id);
+      if (element) this.sizes.observe(element);
+    }
+  }
+
+  /** Notes how far the component has got, and shows its fields' state where that is safe. */
+  acknowledge(ack = this.acked): void {
+    if (ack > this.acked && ack === this.seq) {
+      // Resting for twice as long as the answer took keeps a moving pointer inside the CPU share.
+      clearTimeout(this.rest);
+      this.rest = setTimeout(
+        () => {
+          this.rest = undefined;
+          this.whenIdle();
+        },
+        Math.min(2 * (performance.now() - this.sentAt), 1000),
+      );
+    }
+    this.acked = ack;
+    this.wiring.fields.sync(ack);
+  }
+
+  stop(): void {
+    this.sizes.disconnect();
+    clearTimeout(this.rest);
+  }
+
+  private contain(event: Event): void {
+    event.stopPropagation();
+    const link = (event.target as Element).closest("a[href]");
+    const follows = event.type === "click" || event.type === "auxclick";
+    // The guest resets a form itself, since it alone knows the defaults.
+    const resets = event.type === "click" && (event.target as Element).closest("button[type=reset i], input[type=reset i]");
+    if (event.type === "submit" || resets || (link && follows)) event.preventDefault();
+    if (link && follows) this.wiring.offer(link.getAttribute("href") ?? "");
+  }
+
+  private report(event: Event): void {
+    const target = this.wiring.view.id(event.target);
+    if (target === undefined || event.type === "pointerover") return;
+    const wire: WireEvent = { type: event.type, target, ...this.plainFields(event) };
+    if (event.type === "pointermove" || event.type === "pointerout") {
+      if (event.type === "pointerout" && wire.related !== undefined) return;
+      this.move = wire;
+      return this.whenIdle();
+    }
+    const field = event.target as HTMLInputElement;
+    const ticks = field.type === "checkbox" || field.type === "radio";
+    // The guest fires a checkbox's input and change itself, if its click is not cancelled.
+    const edits = event.type === "input" || event.type === "change";
+    if (ticks && edits) return;
+    if (edits || (ticks && event.type === "click")) Object.assign(wire, fieldState(field));
+    if (event instanceof MouseEvent) this.sendMove();
+    if (event instanceof MouseEvent || event.type === "keydown") wire.boxes = this.boxesAround(target);
+    this.send(wire);
+    if (wire.value !== undefined || wire.checked !== undefined) this.wiring.fields.edit(field, this.seq);
+  }
+
+  private plainFields(event: Event): Partial<WireEvent> {
+    const { view, box } = this.wiring;
+    if (event instanceof FocusEvent) return { related: view.id(event.relatedTarget) };
+    if (event instanceof SubmitEvent) return { related: view.id(event.submitter) };
+    if (!(event instanceof MouseEvent || event instanceof KeyboardEvent)) return {};
+    const { altKey, ctrlKey, metaKey, shiftKey } = event;
+    const held = { altKey, ctrlKey, metaKey, shiftKey };
+    if (event instanceof KeyboardEvent) return { ...held, key: event.key, code: event.code, repeat: event.repeat };
+    const corner = box.getBoundingClientRect();
+    const { button, buttons, pointerType } = event as PointerEvent;
+    const at = { x: event.clientX - corner.x, y: event.clientY - corner.y };
+    return { ...held, ...at, button, buttons, pointerType, related: view.id(event.relatedTarget) };
+  }
+
+  /** Sends what can wait, and be merged, until the component has nothing else to do. */
+  private whenIdle(): void {
+    if (this.acked < this.seq || this.rest !== undefined) return;
+    if (this.resized.size > 0) this.send({ type: "resize", target: ROOT, boxes: this.boxes([...this.resized]) });
+    this.resized.clear();
+    this.sendMove();
+  }
+
+  private sendMove(): void {
+    const { move, hovered } = this;
+    if (!move) return;
+    this.move = undefined;
+    const now = move.type === "pointerout" ? undefined : move.target;
+    if (now !== hovered && hovered) this.send({ ...move, type: "pointerout", target: hovered, related: now });
+    if (now !== hovered && now) this.send({ ...move, type: "pointerover", related: hovered, boxes: this.boxesAround(now) });
+    if (now) this.send({ ...move, boxes: this.boxesAround(now) });
+    this.hovered = now;
+  }
+
+  /** The guest has no layout, so it is told where the target and its ancestors are. */
+  private boxesAround(id: number): Box[] {
+    const path: Element[] = [];
+    for (let at: Element | null | undefined = this.wiring.view.element(id); at; at = at.parentElement) path.push(at);
+    return this.boxes(path);
+  }
+
+  private boxes(elements: Element[]): Box[] {
+    const corner = this.wiring.box.getBoundingClientRect();
+    return elements.flatMap((element) => {
+      const id = this.wiring.view.id(element);
+      if (id === undefined || !element.isConnected) return [];
+      // To the guest, the root is the window.
+      const { x, y, width, height } = id === ROOT ? corner : element.getBoundingClientRect();
+      return [{ id, x: x - corner.x, y: y - corner.y, width, height }];
+    });
+  }
+
+  private send(event: WireEvent): void {
+    if (this.acked === this.seq) this.sentAt = performance.now();
+    this.wiring.send({ ...event, seq: ++this.seq });
+  }
+}
+
+function fieldState(field: HTMLInputElement | HTMLSelectElement): Partial<WireEvent> {
+  if (field instanceof HTMLSelectElement) {
+    return { value: field.value, values: field.multiple ? [...field.selectedOptions].map((option) => option.value) : undefined };
+  }
+  return field.type === "checkbox" || field.type === "radio" ? { checked: field.checked } : { value: field.value };
+}

@@ -1,0 +1,110 @@
+// The live page: one connection is one worker, and its component is shown in a shadow tree inside a contained box.
+import type { PageMessage } from "../src/live/protocol.ts";
+import { Events } from "./events.ts";
+import { Fields } from "./fields.ts";
+import pageCSS from "./live.css";
+import { forShadow, newCompiler } from "./tailwind.ts";
+import { View } from "./view.ts";
+
+// A compiler keeps every name that it has seen, and a component may make new ones for ever.
+const MAX_CLASSES = 20_000;
+
+const part = (id: string) => document.getElementById(id) as HTMLElement;
+
+function sheetOf(css: string): CSSStyleSheet {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  return sheet;
+}
+
+function say(state: "starting" | "live" | "stopped", why = ""): void {
+  document.body.dataset.state = part("state").textContent = state;
+  part("why").textContent = why;
+}
+
+function offer(href: string): void {
+  const link = part("link") as HTMLAnchorElement;
+  link.href = href;
+  // As the browser reads it, so that a look-alike host shows as what it is.
+  link.textContent = `Open ${link.href}`;
+}
+
+function listViolations(violations: string[]): void {
+  const list = part("violations");
+  for (const text of violations) list.append(Object.assign(document.createElement("li"), { textContent: text }));
+  part("dropped").hidden = list.childElementCount === 0;
+  part("count").textContent = `${list.childElementCount} refused`;
+}
+
+/** Shows a new worker's component, and gives the function that ends it. */
+async function connect(): Promise<() => void> {
+  say("starting");
+  for (const id of ["violations", "link", "error"]) part(id).replaceChildren();
+  listViolations([]);
+  const compile = await newCompiler();
+  const classes = new Set<string>();
+  const sheet = sheetOf(forShadow(compile([])));
+
+  // A class can style the shadow's host, so the box that confines it is one element further out.
+  const box = part("box");
+  const host = document.createElement("div");
+  const root = document.createElement("div");
+  root.tabIndex = -1;
+  const shadow = host.attachShadow({ mode: "open" });
+  shadow.adoptedStyleSheets = [sheet, sheetOf(":host > div { min-height: 100%; outline: none }")];
+  shadow.append(root);
+
+  const socket = new WebSocket(location.href.replace(/^http/, "ws").replace(/#.*/, ""));
+  const fields = new Fields();
+  const view = new View(root, fields);
+  const send = (event: object) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(event));
+  const events = new Events({ root, box, view, fields, send, offer });
+  const stop = (why: string) => {
+    events.stop();
+    host.inert = true;
+    if (!host.isConnected) box.replaceChildren();
+    if (document.body.dataset.state !== "stopped") say("stopped", why);
+  };
+
+  socket.onmessage = ({ data }) => {
+    const message = JSON.parse(data as string) as PageMessage;
+    // Asked before the delta, which may remove the element that has the focus.
+    const focused = document.hasFocus() && shadow.activeElement !== null;
+    const names = view.apply(message.set ?? [], message.gone ?? []);
+    const fresh = names.filter((name) => classes.size < MAX_CLASSES && !classes.has(name) && classes.add(name));
+    if (fresh.length > 0) sheet.replaceSync(forShadow(compile(fresh)));
+    if (message.set && !host.isConnected) {
+      box.replaceChildren(host);
+      events.watch([]);
+      say("live");
+    }
+    events.acknowledge(message.ack);
+    if (message.watch) events.watch(message.watch);
+    if (focused && message.focus) view.element(message.focus)?.focus({ preventScroll: true });
+    else if (focused && !shadow.activeElement) root.focus({ preventScroll: true });
+    if (message.violations) listViolations(message.violations);
+    if (message.error) part("error").textContent = message.error;
+    if (message.stopped) stop(message.stopped);
+    if (message.reload) restart();
+  };
+  socket.onclose = ({ reason }) => stop(reason || "The connection was lost.");
+  return () => {
+    socket.onclose = socket.onmessage = null;
+    events.stop();
+    socket.close();
+  };
+}
+
+function restart(): void {
+  session = session.then((end) => {
+    end();
+    return connect();
+  });
+}
+
+document.adoptedStyleSheets = [sheetOf(pageCSS)];
+let session = connect();
+part("restart").addEventListener("click", restart);
+// A page that is kept for the Back button must not keep its worker.
+addEventListener("pagehide", () => void session.then((end) => end()));
+addEventListener("pageshow", ({ persisted }) => persisted && restart());

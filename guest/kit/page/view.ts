@@ -1,0 +1,92 @@
+// Shows checked deltas. Nothing here parses markup: elements are made one by one.
+import { ROOT, type WireElement } from "../src/live/protocol.ts";
+import type { Fields } from "./fields.ts";
+
+const SVG = "http://www.w3.org/2000/svg";
+
+type Shown = HTMLElement | SVGElement;
+
+export class View {
+  private readonly elements = new Map<number, Shown>();
+  private readonly ids = new WeakMap<EventTarget, number>();
+  private readonly attrs = new WeakMap<Shown, Map<string, string>>();
+
+  constructor(
+    root: HTMLElement,
+    private readonly fields: Fields,
+  ) {
+    this.elements.set(ROOT, root);
+    this.ids.set(root, ROOT);
+  }
+
+  element(id: number): Shown | undefined {
+    return this.elements.get(id);
+  }
+
+  id(target: EventTarget | null): number | undefined {
+    return target ? this.ids.get(target) : undefined;
+  }
+
+  /** Applies a delta, and gives the class names in it. */
+  apply(set: WireElement[], gone: number[]): string[] {
+    const classes: string[] = [];
+    for (const id of gone) {
+      const element = this.elements.get(id);
+      if (element) this.fields.forget(element);
+      this.elements.delete(id);
+    }
+    const changed = set.map((wire) => {
+      const element = this.elements.get(wire.id) ?? this.create(wire);
+      const attrs = new Map<string, string>();
+      for (let i = 0, list = wire.attrs ?? []; i < list.length; i += 2) attrs.set(list[i], list[i + 1]);
+      this.fields.want(element, attrs);
+      this.setAttrs(element, attrs);
+      for (const name of attrs.get("class")?.split(" ") ?? []) classes.push(name);
+      return element;
+    });
+    // Outer elements come first, so no move can put an element inside itself.
+    set.forEach((wire, i) => this.setKids(changed[i], wire.kids ?? []));
+    return classes;
+  }
+
+  private create({ id, tag, svg }: WireElement): Shown {
+    const element = svg ? document.createElementNS(SVG, tag) : document.createElement(tag);
+    // Otherwise the browser would offer the user's saved addresses and cards.
+    if (tag === "input" || tag === "textarea" || tag === "select") element.setAttribute("autocomplete", "off");
+    this.elements.set(id, element);
+    this.ids.set(element, id);
+    return element;
+  }
+
+  private setAttrs(element: Shown, attrs: Map<string, string>): void {
+    const old = this.attrs.get(element);
+    for (const name of old?.keys() ?? []) if (!attrs.has(name)) element.removeAttribute(name);
+    for (const [name, value] of attrs) {
+      if (old?.get(name) === value) continue;
+      // The CSP refuses a style attribute, but not the style object.
+      if (name === "style") element.style.cssText = value;
+      else element.setAttribute(name, value);
+    }
+    this.attrs.set(element, attrs);
+  }
+
+  private setKids(parent: Shown, kids: (number | string)[]): void {
+    const texts = [...parent.childNodes].filter((node) => node instanceof Text).reverse();
+    const wanted = kids.map((kid): Node => {
+      if (typeof kid === "number") return this.elements.get(kid) as Shown;
+      const text = texts.pop() ?? new Text();
+      if (text.data !== kid) text.data = kid;
+      return text;
+    });
+    const keep = new Set(wanted);
+    for (const node of [...parent.childNodes]) if (!keep.has(node)) node.remove();
+
+    // Moving an element takes its focus and caret, so the others move around the one that has them.
+    const focused = (parent.getRootNode() as ShadowRoot).activeElement;
+    let next = parent.firstChild;
+    for (const node of wanted) {
+      if (node === next || (node.parentNode === parent && node.contains(focused))) next = node.nextSibling;
+      else parent.insertBefore(node, next);
+    }
+  }
+}
