@@ -1,7 +1,7 @@
 // Reports what the user does inside the component's box, and keeps it from going further.
-import { type Box, ROOT, type WireEvent } from "../src/live/protocol.ts";
-import type { Fields } from "./fields.ts";
-import type { View } from "./view.ts";
+import { type Box, ROOT, type WireEvent } from "../src/live/protocol";
+import type { Fields } from "./fields";
+import type { View } from "./view";
 
 const reported = `click dblclick input change submit keydown keyup focusin focusout
   pointerdown pointerup pointermove pointerover pointerout pointercancel`.split(/\s+/);

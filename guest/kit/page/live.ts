@@ -1,10 +1,10 @@
 // The live page: one connection is one worker, and its component is shown in a shadow tree inside a contained box.
-import type { PageMessage } from "../src/live/protocol.ts";
-import { Events } from "./events.ts";
-import { Fields } from "./fields.ts";
+import type { PageMessage } from "../src/live/protocol";
+import { Events } from "./events";
+import { Fields } from "./fields";
 import pageCSS from "./live.css";
-import { forShadow, newCompiler } from "./tailwind.ts";
-import { View } from "./view.ts";
+import { forShadow, newCompiler } from "./tailwind";
+import { View } from "./view";
 
 // A compiler keeps every name that it has seen, and a component may make new ones for ever.
 const MAX_CLASSES = 20_000;

@@ -1,5 +1,5 @@
 // The smoke report's script: it fills each preview's frame as it comes into view.
-import { newCompiler } from "./tailwind.ts";
+import { newCompiler } from "./tailwind";
 
 async function fill(frame: HTMLIFrameElement): Promise<void> {
   const { body } = new DOMParser().parseFromString(frame.dataset.markup ?? "", "text/html");

@@ -1,6 +1,6 @@
 // Shows checked deltas. Nothing here parses markup: elements are made one by one.
-import { ROOT, type WireElement } from "../src/live/protocol.ts";
-import type { Fields } from "./fields.ts";
+import { ROOT, type WireElement } from "../src/live/protocol";
+import type { Fields } from "./fields";
 
 const SVG = "http://www.w3.org/2000/svg";
 
