@@ -10,3 +10,12 @@ import { loadZonesLazily } from "./zones";
 export const formatjs = { DateTimeFormat, ListFormat, NumberFormat, PluralRules, RelativeTimeFormat };
 Object.assign(Intl, formatjs);
 loadZonesLazily(DateTimeFormat as never);
+
+// Other calendars are refused, and the tables for this one alone would add megabytes to the image.
+const addLocaleData = DateTimeFormat.__addLocaleData;
+DateTimeFormat.__addLocaleData = (entry) => {
+  const data = entry.data as unknown as Record<string, Record<string, unknown>>;
+  delete data.formats.iso8601;
+  delete data.calendarData.iso8601;
+  addLocaleData(entry);
+};

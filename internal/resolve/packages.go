@@ -1,0 +1,138 @@
+package resolve
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cellblock-run/cellblock/internal/filetree"
+)
+
+// manifest is what matters of a package.json.
+type manifest struct {
+	dir                      string
+	name, kind, main, module string
+	exports, imports         json.RawMessage
+}
+
+var errBuiltin = &Error{Kind: filetree.Refused, Why: "it is a Node built-in, and the sandbox has no files, network or processes"}
+
+const builtins = "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain " +
+	"events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream " +
+	"string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib"
+
+// optional reads a file that need not be there.
+func (r *Resolver) optional(name string) (text string, found bool, err *Error) {
+	entry, text := r.fs.Read(name)
+	switch entry.Kind {
+	case filetree.File:
+		return text, true, nil
+	case filetree.Missing, filetree.Outside, filetree.Dir:
+		return "", false, nil
+	}
+	return "", false, Failure(name, entry)
+}
+
+// manifest is nil if dir has no package.json.
+func (r *Resolver) manifest(dir string) (*manifest, *Error) {
+	if pkg, ok := r.packages[dir]; ok {
+		return pkg, nil
+	}
+	name := path.Join(dir, "package.json")
+	text, found, failed := r.optional(name)
+	if failed != nil {
+		return nil, failed
+	}
+	var pkg *manifest
+	if found {
+		var fields map[string]json.RawMessage
+		if err := json.Unmarshal([]byte(text), &fields); err != nil {
+			return nil, missing("%s is not a JSON object: %v", name, err)
+		}
+		pkg = &manifest{
+			dir: dir, name: asString(fields["name"]), kind: asString(fields["type"]),
+			main: asString(fields["main"]), module: asString(fields["module"]), imports: fields["imports"],
+		}
+		if string(fields["exports"]) != "null" {
+			pkg.exports = fields["exports"]
+		}
+	}
+	r.packages[dir] = pkg
+	return pkg, nil
+}
+
+// asString is "" for any other type: published packages have "main": false.
+func asString(raw json.RawMessage) (s string) {
+	_ = json.Unmarshal(raw, &s)
+	return s
+}
+
+// scope is the nearest package.json at or above dir, or nil.
+func (r *Resolver) scope(dir string) (*manifest, *Error) {
+	for _, at := range r.ancestors(dir) {
+		if path.Base(at) == "node_modules" {
+			break
+		}
+		if pkg, err := r.manifest(at); pkg != nil || err != nil {
+			return pkg, err
+		}
+	}
+	return nil, nil
+}
+
+// IsModulePackage reports whether the package that holds file says "type": "module".
+func (r *Resolver) IsModulePackage(file string) (bool, *Error) {
+	pkg, err := r.scope(path.Dir(file))
+	return pkg != nil && pkg.kind == "module", err
+}
+
+func (r *Resolver) inPackage(dir, specifier string, require bool) (string, *Error) {
+	parts := strings.Split(specifier, "/")
+	count := 1
+	if strings.HasPrefix(specifier, "@") {
+		count = min(2, len(parts))
+	}
+	name := strings.Join(parts[:count], "/")
+	subpath := "." + specifier[len(name):]
+
+	self, err := r.scope(dir)
+	if err != nil {
+		return "", err
+	}
+	if self != nil && self.name == name && self.exports != nil {
+		return r.byExports(self, name, subpath, require)
+	}
+	for _, at := range r.ancestors(dir) {
+		if path.Base(at) == "node_modules" {
+			continue
+		}
+		folder := path.Join(at, "node_modules", name)
+		entry := r.look(folder)
+		if entry.Kind == filetree.Missing || entry.Kind == filetree.Outside || entry.Kind == filetree.File {
+			continue
+		}
+		if entry.Kind != filetree.Dir {
+			return "", Failure(folder, entry)
+		}
+		pkg, err := r.manifest(entry.Path)
+		switch {
+		case err != nil:
+			return "", err
+		case pkg != nil && pkg.exports != nil:
+			return r.byExports(pkg, name, subpath, require)
+		case subpath != ".":
+			return r.mustFind(path.Join(entry.Path, subpath), require)
+		}
+		found, err := r.asFolder(entry.Path, require)
+		if found == "" && err == nil {
+			err = missing("the package in %s has no main file", folder)
+		}
+		return found, err
+	}
+	// An installed package of a built-in's name, such as events or buffer, has been preferred.
+	if slices.Contains(strings.Fields(builtins), name) {
+		return "", errBuiltin
+	}
+	return "", missing("the package %s is in no node_modules under the root: install it, or allow the folder that holds it (--allow-read)", name)
+}

@@ -1,0 +1,206 @@
+// Package resolve finds the file that an import means, as Node and TypeScript
+// would. It parses untrusted package.json and tsconfig.json files, so it belongs
+// in the worker, and it sees files only through an [FS].
+package resolve
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cellblock-run/cellblock/internal/filetree"
+)
+
+// FS is a *filetree.Tree, or a way to ask one.
+type FS interface {
+	Look(path string) filetree.Entry
+	Read(path string) (filetree.Entry, string)
+}
+
+// Error is an import that can't be resolved.
+type Error struct {
+	// Kind is Missing for a plain fault of the importer's, and Refused for a Node built-in.
+	Kind filetree.Kind
+	// Why is a clause, such as "a.ts does not exist".
+	Why string
+}
+
+func (e *Error) Error() string { return e.Why }
+
+func missing(format string, args ...any) *Error {
+	return &Error{Kind: filetree.Missing, Why: fmt.Sprintf(format, args...)}
+}
+
+// Failure turns an entry that is not what was wanted into an error.
+func Failure(name string, entry filetree.Entry) *Error {
+	if entry.Kind == filetree.Dir {
+		return missing("%s is a folder", name)
+	}
+	return &Error{Kind: entry.Kind, Why: name + " " + entry.Why}
+}
+
+// Resolver remembers what it has seen. It is not safe for concurrent use.
+type Resolver struct {
+	// Conditions are those of "exports" that apply besides "default", and "import" or "require".
+	Conditions []string
+
+	fs       FS
+	top      string
+	entries  map[string]filetree.Entry
+	packages map[string]*manifest
+	aliases  map[string]*aliases
+}
+
+// New returns a Resolver that looks for node_modules as far as up folders above the root.
+func New(fs FS, up int) *Resolver {
+	return &Resolver{
+		fs: fs, top: path.Clean(strings.Repeat("../", up)),
+		entries: map[string]filetree.Entry{}, packages: map[string]*manifest{}, aliases: map[string]*aliases{},
+	}
+}
+
+// Resolve gives the real path of the file that specifier means in importer.
+// require says that it was an argument of require().
+func (r *Resolver) Resolve(importer, specifier string, require bool) (string, *Error) {
+	dir := path.Dir(importer)
+	specifier = strings.TrimPrefix(specifier, "file://")
+	switch {
+	case specifier == "":
+		return "", missing("the name is empty")
+	case strings.HasPrefix(specifier, "/"):
+		return r.mustFind(path.Clean(specifier), require)
+	case isRelative(specifier):
+		return r.mustFind(path.Join(dir, specifier), require)
+	case strings.HasPrefix(specifier, "node:"):
+		return "", errBuiltin
+	case strings.Contains(specifier, ":"):
+		return "", &Error{Kind: filetree.Refused, Why: "only files can be imported, and there is no network"}
+	}
+	if found, err := r.byAlias(dir, specifier, require); found != "" || err != nil {
+		return found, err
+	}
+	if strings.HasPrefix(specifier, "#") {
+		return r.byImports(dir, specifier, require)
+	}
+	return r.inPackage(dir, specifier, require)
+}
+
+func isRelative(specifier string) bool {
+	first, _, _ := strings.Cut(specifier, "/")
+	return first == "." || first == ".."
+}
+
+func (r *Resolver) look(name string) filetree.Entry {
+	entry, ok := r.entries[name]
+	if !ok {
+		entry = r.fs.Look(name)
+		r.entries[name] = entry
+	}
+	return entry
+}
+
+// ancestors lists dir and the folders above it that may hold something.
+func (r *Resolver) ancestors(dir string) []string {
+	dirs := []string{dir}
+	for dir != r.top && dir != "/" && len(dirs) < 256 {
+		dir = path.Join(dir, "..")
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+var (
+	extensions = []string{".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs", ".cts", ".json"}
+	// A package that ships its sources means its build.
+	packageExtensions = []string{".js", ".mjs", ".cjs", ".json", ".ts", ".tsx", ".jsx"}
+	// TypeScript has a file imported by the name of its output.
+	sourcesOf = map[string][]string{".js": {".ts", ".tsx"}, ".jsx": {".tsx"}, ".mjs": {".mts"}, ".cjs": {".cts"}}
+)
+
+// InPackage reports whether a path is that of an installed package.
+func InPackage(name string) bool { return strings.Contains("/"+name+"/", "/node_modules/") }
+
+func (r *Resolver) mustFind(name string, require bool) (string, *Error) {
+	found, err := r.find(name, require)
+	if found == "" && err == nil {
+		if r.look(name).Kind == filetree.Dir {
+			return "", missing("the folder %s has no index file", name)
+		}
+		return "", missing("%s does not exist", name)
+	}
+	return found, err
+}
+
+// find tries name as a file and then as a folder. It gives "" if there is neither.
+func (r *Resolver) find(name string, require bool) (string, *Error) {
+	if base := path.Base(name); base != "." && base != ".." {
+		found, err := r.asFile(name)
+		// The siblings of a granted folder are outside it.
+		if found != "" || err != nil && r.look(name).Kind != filetree.Dir {
+			return found, err
+		}
+	}
+	switch entry := r.look(name); entry.Kind {
+	case filetree.Missing:
+		return "", nil
+	case filetree.Dir:
+		return r.asFolder(entry.Path, require)
+	default:
+		return "", Failure(name, entry)
+	}
+}
+
+func (r *Resolver) asFile(name string) (string, *Error) {
+	candidates := []string{name}
+	ext := path.Ext(name)
+	for _, source := range sourcesOf[ext] {
+		candidates = append(candidates, strings.TrimSuffix(name, ext)+source)
+	}
+	added := extensions
+	if InPackage(name) {
+		added = packageExtensions
+	}
+	for _, ext := range added {
+		candidates = append(candidates, name+ext)
+	}
+	for _, candidate := range candidates {
+		switch entry := r.look(candidate); entry.Kind {
+		case filetree.File:
+			return entry.Path, nil
+		case filetree.Missing, filetree.Dir:
+		default:
+			return "", Failure(candidate, entry)
+		}
+	}
+	return "", nil
+}
+
+func (r *Resolver) asFolder(dir string, require bool) (string, *Error) {
+	pkg, err := r.manifest(dir)
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	if pkg != nil {
+		// Node ignores "module", so it only stands in for a "main" that is not there.
+		names = []string{pkg.main, pkg.module}
+		if !require && slices.Contains(r.Conditions, "module") {
+			slices.Reverse(names)
+		}
+	}
+	for _, name := range append(names, "index") {
+		if name == "" {
+			continue
+		}
+		for _, candidate := range []string{path.Join(dir, name), path.Join(dir, name, "index")} {
+			if path.Clean(candidate) == dir {
+				continue
+			}
+			if found, err := r.asFile(candidate); found != "" || err != nil {
+				return found, err
+			}
+		}
+	}
+	return "", nil
+}
