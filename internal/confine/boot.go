@@ -1,0 +1,120 @@
+// Package confine is the worker's side of its start: it reads the supervisor's
+// plan from argv, gives up every right, and serves the channel. It also holds
+// the words that both sides use until a worker belongs to a run.
+package confine
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/cellblock-run/cellblock/ipc"
+	"github.com/cellblock-run/cellblock/rlimit"
+)
+
+// The descriptors that a worker inherits, after the standard three.
+const (
+	ChannelFD = 3
+	FeedFD    = 4
+)
+
+// A worker's own exit codes. Go's runtime uses 2.
+const (
+	// ExitAssets: it could not load its native code or image.
+	ExitAssets = 70
+	// ExitUnconfined: it could not set a required layer.
+	ExitUnconfined = 71
+	// ExitVersion: it speaks another protocol.
+	ExitVersion = 72
+	// ExitSend: a write to the supervisor failed.
+	ExitSend = 73
+)
+
+// Boot is a worker's command line.
+type Boot struct {
+	// Job names what the worker is for.
+	Job string
+	// Assets is the directory of its asset set, and Image the path of its image.
+	Assets, Image string
+	Plan          Plan
+}
+
+// Plan is the confinement that the supervisor asks for.
+type Plan struct {
+	// User is the uid and gid to change to; 0 keeps the present ones.
+	User int
+	// DataBytes is RLIMIT_DATA until a run lowers it.
+	DataBytes int64
+	// Threads is RLIMIT_NPROC; 0 sets none.
+	Threads int
+}
+
+// Rlimits returns the limits of a worker that has no run yet.
+func (p Plan) Rlimits() rlimit.Set {
+	set := append(rlimit.Worker(), rlimit.Data(p.DataBytes))
+	if p.Threads > 0 {
+		set = append(set, rlimit.Threads(p.Threads))
+	}
+	return set
+}
+
+func protocolArg() string { return "--protocol=" + strconv.Itoa(ipc.Version) }
+
+// Args is the inverse of ParseArgs.
+func (b Boot) Args() []string {
+	return []string{
+		"serve", protocolArg(), "--job=" + b.Job, "--assets=" + b.Assets, "--image=" + b.Image,
+		"--user=" + strconv.Itoa(b.Plan.User),
+		"--data=" + strconv.FormatInt(b.Plan.DataBytes, 10),
+		"--threads=" + strconv.Itoa(b.Plan.Threads),
+	}
+}
+
+// Environment is a worker's whole environment: settings for its runtime.
+func Environment() []string {
+	return []string{
+		// Compiled wasm can't be preempted, so a collection that began by itself
+		// would stop the heartbeat, which also needs a processor of its own.
+		"GOGC=off",
+		"GOMAXPROCS=2",
+		// Each of these makes system calls that the filter forbids.
+		"GODEBUG=containermaxprocs=0,updatemaxprocs=0,decoratemappings=0",
+		"MALLOC_ARENA_MAX=1",
+	}
+}
+
+// ParseArgs reads the arguments after the program's name. If they are those of
+// another protocol version it tells the supervisor so, and exits.
+func ParseArgs(args []string) (Boot, error) {
+	var b Boot
+	if len(args) < 2 || args[0] != "serve" {
+		return b, errors.New("cellworker is started by the supervisor, not by hand: try `supervisor run -e 'ctx.done(1+2)'`")
+	}
+	if args[1] != protocolArg() {
+		abort(ExitVersion, fmt.Errorf("protocol %d", ipc.Version))
+	}
+	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&b.Job, "job", "", "")
+	flags.StringVar(&b.Assets, "assets", "", "")
+	flags.StringVar(&b.Image, "image", "", "")
+	flags.IntVar(&b.Plan.User, "user", 0, "")
+	flags.Int64Var(&b.Plan.DataBytes, "data", 0, "")
+	flags.IntVar(&b.Plan.Threads, "threads", 0, "")
+	return b, flags.Parse(args[2:])
+}
+
+// Fail tells the supervisor that the assets could not be loaded, and exits. It
+// is for use before Enter.
+func Fail(err error) { abort(ExitAssets, err) }
+
+func abort(code int, err error) {
+	text := []byte(err.Error())
+	if ipc.WriteNote(os.NewFile(FeedFD, "feed"), 0, text[:min(len(text), 4<<10)]) != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(code)
+}

@@ -1,0 +1,96 @@
+package launch
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/confine"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+// bootTime leaves room to compile the engine on a slow and loaded machine.
+const bootTime = time.Minute
+
+// errDied is greet's error when only the worker's exit can say what went wrong.
+var errDied = errors.New("the worker died")
+
+// greet takes a new worker through the handshake, the outside check and the seal.
+func (w *Worker) greet() error {
+	w.dog.Begin(bootTime, 0)
+	defer w.dog.End()
+	if w.client.Connect() != nil {
+		return errDied
+	}
+	answer, err := w.step(confine.KindHello)
+	if err != nil {
+		return err
+	}
+	var hello confine.Hello
+	if json.Unmarshal(answer.Body, &hello) != nil {
+		return w.mismatch("of an unknown version")
+	}
+	if hello.Protocol != ipc.Version || hello.Version != w.launcher.config.Version {
+		return w.mismatch(fmt.Sprintf("version %.60q, protocol %d", hello.Version, hello.Protocol))
+	}
+	if err := w.checkConfinement(); err != nil {
+		return w.unconfined(err)
+	}
+	w.layers = w.listLayers(hello)
+	for _, layer := range w.layers {
+		if !layer.Active && slices.Contains(w.launcher.config.Require, layer.Name) {
+			return fmt.Errorf("the layer %s is required, but missing: %s. Enable it on this host, or stop requiring it", layer.Name, layer.Detail)
+		}
+	}
+	if _, err := w.step(confine.KindSeal); err != nil {
+		return err
+	}
+	return w.unconfined(w.checkSealed())
+}
+
+func (w *Worker) step(kind string) (ipc.Message, error) {
+	answer, err := w.client.Exchange(ipc.Message{Kind: kind}, ipc.Allowance{Kinds: []string{kind}})
+	if err != nil {
+		return answer, errDied
+	}
+	return answer, nil
+}
+
+func (w *Worker) mismatch(theirs string) error {
+	c := w.launcher.config
+	return fmt.Errorf("version mismatch: %s is %s, but the supervisor is version %q, protocol %d. "+
+		"Install both binaries from the same build (`make install`)", c.Worker, theirs, c.Version, ipc.Version)
+}
+
+// unconfined words a failed check. A dying worker fails them all, so its death
+// is the better account.
+func (w *Worker) unconfined(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case w.proc.Exiting():
+		return errDied
+	}
+	return fmt.Errorf("the worker is not confined as asked, and was discarded: %w. Run `supervisor doctor`", err)
+}
+
+// bootFailure ends a worker that greet refused or lost.
+func (w *Worker) bootFailure(err error) *BootError {
+	if !errors.Is(err, errDied) {
+		w.Kill(cell.KilledProtocol, err.Error())
+		return &BootError{Message: err.Error()}
+	}
+	death := w.await()
+	switch excuse := harmless(w.excuse); death.Exit.Code {
+	case confine.ExitAssets:
+		return &BootError{Assets: true, Message: excuse}
+	case confine.ExitVersion:
+		return &BootError{Message: w.mismatch("of " + excuse).Error()}
+	case confine.ExitUnconfined:
+		return &BootError{Message: "the worker can't confine itself on this host, so nothing may run: " + excuse}
+	}
+	return &BootError{Death: death, Message: fmt.Sprintf("%s did not start. %s", w.launcher.config.Worker, death.Message)}
+}

@@ -1,0 +1,122 @@
+package launch
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// What is forwarded of one line, and of one worker.
+	maxLineBytes   = 1 << 10
+	maxOutputBytes = 16 << 10
+	// maxReadBytes ends the reading too, so that a flood blocks the worker
+	// instead of keeping the supervisor busy.
+	maxReadBytes  = 4 << 20
+	maxCauseBytes = 200
+)
+
+// forwarder passes on a worker's stdout and stderr.
+type forwarder struct {
+	from  *os.File
+	done  chan struct{}
+	fatal atomic.Pointer[string] // the line with which Go's runtime gave up
+	last  atomic.Pointer[string]
+}
+
+func forward(from *os.File, pid int, write func(line string)) *forwarder {
+	f := &forwarder{from: from, done: make(chan struct{})}
+	go func() {
+		defer close(f.done)
+		prefix := fmt.Sprintf("cellworker[%d]: ", pid)
+		f.read(from, func(line string) { write(prefix + line + "\n") })
+	}()
+	return f
+}
+
+func (f *forwarder) read(from io.Reader, write func(line string)) {
+	in := bufio.NewReaderSize(io.LimitReader(from, maxReadBytes), maxLineBytes)
+	room := maxOutputBytes
+	for {
+		raw, err := in.ReadSlice('\n')
+		if len(raw) == 0 {
+			return
+		}
+		line := strings.TrimSuffix(string(raw), "\n")
+		for cut := ""; errors.Is(err, bufio.ErrBufferFull); {
+			if _, err = in.ReadSlice('\n'); cut == "" {
+				cut = " [line cut]"
+				line += cut
+			}
+		}
+		f.remember(line)
+		if room <= 0 {
+			continue
+		}
+		line = harmless(line)
+		write(line)
+		// The prefix counts too, or empty lines would be free.
+		if room -= len(line) + len("cellworker[1234567]: \n"); room <= 0 {
+			write("[further output dropped]")
+		}
+	}
+}
+
+func (f *forwarder) remember(line string) {
+	if line = line[:min(len(line), maxCauseBytes)]; strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") {
+		f.fatal.CompareAndSwap(nil, &line)
+	} else if line != "" {
+		f.last.Store(&line)
+	}
+}
+
+// cause is the line that best explains an exit, if the worker wrote any.
+func (f *forwarder) cause() string {
+	for _, line := range []*string{f.fatal.Load(), f.last.Load()} {
+		if line != nil {
+			return harmless(*line)
+		}
+	}
+	return ""
+}
+
+func (f *forwarder) drain(deadline time.Time) {
+	select {
+	case <-f.done:
+	case <-time.After(time.Until(deadline)):
+	}
+	f.from.Close()
+}
+
+// harmless escapes all that could move a terminal's cursor or reorder its text.
+func harmless(text string) string {
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if invalid := r == utf8.RuneError && size == 1; !invalid && (r == '\t' || unicode.IsGraphic(r)) {
+			b.WriteRune(r)
+		} else {
+			quoted := strconv.QuoteToASCII(text[:size])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
+func (l *Launcher) writeStderr(line string) {
+	if l.config.Stderr == nil {
+		return
+	}
+	l.stderrMu.Lock()
+	defer l.stderrMu.Unlock()
+	_, _ = io.WriteString(l.config.Stderr, line)
+}

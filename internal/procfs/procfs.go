@@ -1,0 +1,132 @@
+// Package procfs reads the kernel's figures for a process.
+package procfs
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Dir is a directory such as /proc/12 or /proc/12/task/13.
+type Dir string
+
+// Self is the calling process.
+const Self Dir = "/proc/self"
+
+// Of returns the directory of process pid.
+func Of(pid int) Dir { return Dir("/proc/" + strconv.Itoa(pid)) }
+
+// Path returns the path of an entry.
+func (d Dir) Path(name string) string { return string(d) + "/" + name }
+
+// Read returns an entry's contents, in fewer system calls than os.ReadFile.
+func (d Dir) Read(name string) ([]byte, error) {
+	fd, err := unix.Open(d.Path(name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, &os.PathError{Op: "open", Path: d.Path(name), Err: err}
+	}
+	defer unix.Close(fd)
+	for size := 2 << 10; ; size *= 4 {
+		data := make([]byte, size)
+		n, err := unix.Pread(fd, data, 0)
+		if err != nil {
+			return nil, &os.PathError{Op: "read", Path: d.Path(name), Err: err}
+		}
+		if n < size {
+			return data[:n], nil
+		}
+	}
+}
+
+// List returns the names in a subdirectory.
+func (d Dir) List(name string) ([]string, error) {
+	dir, err := os.OpenFile(d.Path(name), os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.Readdirnames(-1)
+}
+
+// Threads returns the directory of each thread.
+func (d Dir) Threads() ([]Dir, error) {
+	names, err := d.List("task")
+	threads := make([]Dir, len(names))
+	for i, name := range names {
+		threads[i] = Dir(d.Path("task/" + name))
+	}
+	return threads, err
+}
+
+// Status is the text of a status file.
+type Status string
+
+// Status reads the status file.
+func (d Dir) Status() (Status, error) {
+	data, err := d.Read("status")
+	return Status(data), err
+}
+
+// Field returns a line's value, or "" if there is no such line.
+func (s Status) Field(name string) string {
+	_, rest, _ := strings.Cut(string(s), "\n"+name+":")
+	value, _, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(value)
+}
+
+// Number returns a count, or a size in bytes; 0 if there is no such line.
+func (s Status) Number(name string) int64 {
+	digits, kilobytes := strings.CutSuffix(s.Field(name), " kB")
+	n, _ := strconv.ParseInt(digits, 10, 64)
+	if kilobytes {
+		return n << 10
+	}
+	return n
+}
+
+// stat returns the fields of the stat file that follow the command's name.
+func (d Dir) stat() []string {
+	data, _ := d.Read("stat")
+	return strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
+}
+
+// Runnable reports whether any thread runs, or waits for a CPU or the disk.
+func (d Dir) Runnable() bool {
+	threads, _ := d.Threads()
+	for _, thread := range threads {
+		if fields := thread.stat(); len(fields) > 0 && (fields[0] == "R" || fields[0] == "D") {
+			return true
+		}
+	}
+	return false
+}
+
+// Exiting reports whether the main thread has begun to exit, or is gone.
+func (d Dir) Exiting() bool {
+	const flagsField, pfExiting = 6, 4
+	fields := d.stat()
+	if len(fields) <= flagsField {
+		return true
+	}
+	flags, _ := strconv.ParseUint(fields[flagsField], 10, 64)
+	return flags&pfExiting != 0
+}
+
+// CPU returns the exact CPU time of process pid, or 0 if it has been reaped. It
+// costs one system call.
+func CPU(pid int) time.Duration { return cpuClock(pid, 2) }
+
+// TickedCPU returns the coarser figure that RLIMIT_CPU is held against.
+func TickedCPU(pid int) time.Duration { return cpuClock(pid, 0) }
+
+func cpuClock(pid int, kind int32) time.Duration {
+	var t unix.Timespec
+	if err := unix.ClockGettime(^int32(pid)<<3|kind, &t); err != nil {
+		return 0
+	}
+	return time.Duration(t.Nano())
+}
