@@ -41,7 +41,7 @@ func (s *Schema) descend(value any, step, pointer string) (string, any) {
 	list, _ := value.([]any)
 	switch keyword {
 	case "properties":
-		name = strings.ReplaceAll(strings.ReplaceAll(name, "~1", "/"), "~0", "~")
+		name = unescapePointer(name)
 		return member(name), object[name]
 	case "items", "prefixItems", "additionalItems", "unevaluatedItems":
 		if i, err := strconv.Atoi(name); err == nil && i < len(list) {
@@ -84,12 +84,20 @@ func (s *Schema) refuses(pointer string) func(any) bool {
 	return func(value any) bool { return err == nil && resolved.Validate(value) != nil }
 }
 
+func unescapePointer(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "~1", "/"), "~0", "~")
+}
+
+func isIdentifier(name string) bool {
+	odd := func(r rune) bool { return r != '_' && r != '$' && !unicode.IsLetter(r) && (r < '0' || r > '9') }
+	return name != "" && (name[0] < '0' || name[0] > '9') && !strings.ContainsFunc(name, odd)
+}
+
 func member(name string) string {
-	odd := func(r rune) bool { return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	if name == "" || strings.ContainsFunc(name, odd) {
-		return "[" + strconv.Quote(name) + "]"
+	if isIdentifier(name) {
+		return "." + name
 	}
-	return "." + name
+	return "[" + strconv.Quote(name) + "]"
 }
 
 // describe rewords the commonest faults, which the library states in Go's terms.

@@ -1,0 +1,220 @@
+package flow
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/cellblock-run/cellblock/cell"
+)
+
+// FetchOptions says what a fetch flow may reach.
+type FetchOptions struct {
+	// Allow lists URL prefixes, matched by origin and by whole path segments.
+	// Default: nothing. A name that resolves to a private, loopback or link-local
+	// address is refused unless an entry has that address and port as its origin.
+	Allow []string
+	// Methods lists the HTTP methods. Default: GET alone.
+	Methods []string
+	// MaxBodyBytes bounds a response's body, while it is read. Default 4 MiB.
+	MaxBodyBytes int64
+}
+
+// Fetch makes a flow that takes {url, method?, headers?, body?} and gives
+// {status, headers, body}. A body that is not UTF-8 comes as base64, with
+// "encoding":"base64" beside it.
+//
+// Of the cell's headers only Accept and Content-Type go out. No cookie passes
+// either way, no proxy is used, and a redirect is returned, not followed. The
+// flow is Idempotent if its methods only read.
+func Fetch(o FetchOptions) (cell.Flow, error) {
+	dialer := &net.Dialer{Timeout: 10 * time.Second}
+	return newFetch(o, network{resolve: net.DefaultResolver.LookupNetIP, dial: dialer.DialContext})
+}
+
+// network is all that fetch uses of the outside, so that tests can stand in for it.
+type network struct {
+	resolve func(ctx context.Context, family, host string) ([]netip.Addr, error)
+	dial    func(ctx context.Context, protocol, address string) (net.Conn, error)
+}
+
+type fetcher struct {
+	network
+	allow     allowlist
+	methods   []string
+	maxBody   int64
+	transport *http.Transport
+}
+
+const fetchSchema = `{"type":"object","required":["url"],"additionalProperties":false,"properties":{` +
+	`"url":{"type":"string"},"method":{"type":"string"},` +
+	`"headers":{"type":"object","additionalProperties":{"type":"string"},"description":"Only Accept and Content-Type are sent."},` +
+	`"body":{"description":"A string is sent as it is, and anything else as JSON."}}}`
+
+func newFetch(o FetchOptions, outside network) (cell.Flow, error) {
+	allow, err := parseAllowlist(o.Allow)
+	if err != nil {
+		return cell.Flow{}, err
+	}
+	if o.MaxBodyBytes < 0 || o.MaxBodyBytes > cell.MaxValueBytes {
+		return cell.Flow{}, fmt.Errorf("the cap on bodies is %d; want from 1 byte to %s", o.MaxBodyBytes, size(cell.MaxValueBytes))
+	}
+	f := &fetcher{network: outside, allow: allow, maxBody: cmp.Or(o.MaxBodyBytes, 4<<20)}
+	if o.Methods == nil {
+		o.Methods = []string{http.MethodGet}
+	}
+	reads, writes := []string{"GET", "HEAD", "OPTIONS"}, []string{"POST", "PUT", "PATCH", "DELETE"}
+	onlyReads := true
+	for _, method := range o.Methods {
+		method = strings.ToUpper(method)
+		if known := slices.Concat(reads, writes); !slices.Contains(known, method) {
+			return cell.Flow{}, fmt.Errorf("unknown method %q; want one of %s", method, strings.Join(known, ", "))
+		}
+		f.methods, onlyReads = append(f.methods, method), onlyReads && slices.Contains(reads, method)
+	}
+	f.transport = &http.Transport{
+		DialContext:            f.dialChecked,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: 64 << 10,
+		MaxIdleConns:           16,
+		IdleConnTimeout:        30 * time.Second,
+		TLSHandshakeTimeout:    10 * time.Second,
+	}
+	return cell.Flow{
+		Description: "Makes an HTTP request and gives {status, headers, body}, with body a string. Redirects are not followed. " + f.terms(),
+		Input:       json.RawMessage(fetchSchema),
+		Idempotent:  onlyReads,
+		Run:         f.run,
+	}, nil
+}
+
+func (f *fetcher) terms() string {
+	return fmt.Sprintf("Allowed: %s under %s.", cmp.Or(strings.Join(f.methods, ", "), "no method"), f.allow)
+}
+
+func (f *fetcher) run(ctx context.Context, call cell.Call) (json.RawMessage, error) {
+	request, err := f.request(ctx, call.Input)
+	if err != nil {
+		return nil, err
+	}
+	// A bare transport, unlike a client, knows no cookies and no redirects.
+	response, err := f.transport.RoundTrip(request)
+	if refused, ok := errors.AsType[*cell.Failure](err); ok {
+		return nil, refused
+	} else if err != nil {
+		return nil, cmp.Or(ctx.Err(), failure(cell.FlowFailed, hintRetry, "the request to %s failed: %s", request.Host, head(err.Error())))
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, f.maxBody+1))
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), failure(cell.FlowFailed, hintRetry, "the response from %s broke off: %v", request.Host, err))
+	}
+	if int64(len(body)) > f.maxBody {
+		return nil, failure(cell.FlowFailed, hintLess, "the response's body is larger than the cap of %s", size(f.maxBody))
+	}
+	return encodeResponse(response, body)
+}
+
+func (f *fetcher) request(ctx context.Context, input json.RawMessage) (*http.Request, error) {
+	var in struct {
+		URL     string            `json:"url"`
+		Method  string            `json:"method"`
+		Headers map[string]string `json:"headers"`
+		Body    json.RawMessage   `json:"body"`
+	}
+	if err := json.Unmarshal(input, &in); err != nil {
+		return nil, undecodable(err)
+	}
+	t, err := parseTarget(in.URL)
+	if err != nil {
+		return nil, failure(cell.CapabilityRefused, f.terms(), "the URL is refused: %s", head(err.Error()))
+	}
+	method := strings.ToUpper(cmp.Or(in.Method, http.MethodGet))
+	if !f.allow.allows(t) || !slices.Contains(f.methods, method) {
+		return nil, failure(cell.CapabilityRefused, f.terms(), "%s is not allowed", head(method+" "+t.String()))
+	}
+
+	header := http.Header{"User-Agent": {""}} // empty, or Go sends its own
+	var body []byte
+	if text := ""; json.Unmarshal(in.Body, &text) == nil {
+		body = []byte(text)
+	} else if body = in.Body; len(body) > 0 {
+		header.Set("Content-Type", "application/json")
+	}
+	for name, value := range in.Headers {
+		if name = http.CanonicalHeaderKey(name); name == "Accept" || name == "Content-Type" {
+			if strings.ContainsAny(value, "\r\n\x00") {
+				return nil, failure(cell.InvalidInput, hintInput, "input.headers: the value of %s must be one line", name)
+			}
+			header.Set(name, value)
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, t.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header
+	return request, nil
+}
+
+// dialChecked dials the very addresses that it checked, so a name can't be
+// pointed elsewhere in between.
+func (f *fetcher) dialChecked(ctx context.Context, protocol, address string) (net.Conn, error) {
+	host, portText, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	port, err := strconv.ParseUint(portText, 10, 16)
+	if err != nil {
+		return nil, err
+	}
+	addr, err := netip.ParseAddr(host)
+	addrs := []netip.Addr{addr}
+	if err != nil {
+		if addrs, err = f.resolve(ctx, "ip", host); err != nil {
+			return nil, err
+		}
+	}
+	err = failure(cell.CapabilityRefused, "The host must add that address to the allowlist.",
+		"%s resolves to a private or link-local address that is not listed", host)
+	for _, addr := range addrs {
+		if f.allow.mayDial(addr, uint16(port)) {
+			var conn net.Conn
+			if conn, err = f.dial(ctx, protocol, netip.AddrPortFrom(addr.Unmap(), uint16(port)).String()); err == nil {
+				return conn, nil
+			}
+		}
+	}
+	return nil, err
+}
+
+func encodeResponse(response *http.Response, body []byte) (json.RawMessage, error) {
+	out := struct {
+		Status   int               `json:"status"`
+		Headers  map[string]string `json:"headers"`
+		Body     string            `json:"body"`
+		Encoding string            `json:"encoding,omitempty"`
+	}{Status: response.StatusCode, Headers: map[string]string{}, Body: strings.TrimPrefix(string(body), "\ufeff")}
+	for name, values := range response.Header {
+		if name = strings.ToLower(name); !strings.HasPrefix(name, "set-cookie") {
+			out.Headers[name] = strings.Join(values, ", ")
+		}
+	}
+	if !utf8.Valid(body) {
+		out.Body, out.Encoding = base64.StdEncoding.EncodeToString(body), "base64"
+	}
+	return marshal(out)
+}
