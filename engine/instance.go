@@ -19,11 +19,16 @@ type Instance struct {
 	Host func(op string, args []string) string
 	// Now is the guest's only clock. Default: the start of 1970.
 	Now func() time.Time
+	// Collect is called, with the guest paused, after about each MiB that crosses
+	// the boundary. Native code can't be preempted, so a process that must stay
+	// responsive turns Go's collector off and runs it from here.
+	Collect func()
 
 	ctx      context.Context
 	module   api.Module
 	memory   *linearMemory
 	levels   []*callLevel
+	crossed  int
 	depth    int
 	pristine []byte // the image as it is on disk; nil for a fresh instance
 
@@ -95,6 +100,15 @@ func (e *Engine) New() (*Instance, error) {
 func (i *Instance) Close() {
 	_ = i.module.Close(i.ctx) // only unmaps memory
 	i.unmapPristine()
+}
+
+// cross counts bytes that left garbage on Go's side.
+func (i *Instance) cross(bytes int) {
+	const perCrossing = 128
+	if i.crossed += bytes + perCrossing; i.crossed > 1<<20 && i.Collect != nil {
+		i.crossed = 0
+		i.Collect()
+	}
 }
 
 // call runs one of the engine's exports.

@@ -79,6 +79,7 @@ func (i *Instance) cString(addr uint64) string {
 // copyIn puts text and a NUL in a block that the caller frees. The block is
 // outside the heap limit but inside the page ceiling; 0 means that it didn't fit.
 func copyIn[T ~string | ~[]byte](i *Instance, text T) uint64 {
+	i.cross(len(text))
 	addr := i.call32("malloc", uint64(len(text))+1)
 	if addr != 0 {
 		block := i.view(addr, uint64(len(text))+1)

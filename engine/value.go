@@ -129,7 +129,9 @@ func (i *Instance) text(v Value) (string, bool) {
 		return "", false
 	}
 	defer i.call("JS_FreeCString", i.at.Realm, addr)
-	return string(i.view(addr, i.get32(i.at.Scratch))), true
+	text := i.view(addr, i.get32(i.at.Scratch))
+	i.cross(len(text))
+	return string(text), true
 }
 
 // withText lends fn a copy of text in guest memory.
