@@ -1,0 +1,63 @@
+package assets
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+
+	"github.com/cellblock-run/cellblock/guest"
+	"golang.org/x/sys/unix"
+)
+
+// install returns the node_modules for the lockfile in one folder of guest/.
+// It is keyed by the lockfile alone, so a change to our sources downloads nothing.
+func (c *Cache) install(ctx context.Context, folder string, again bool) (modules string, fresh bool, err error) {
+	files := []string{path.Join(folder, "package.json"), path.Join(folder, "package-lock.json")}
+	dir := filepath.Join(c.dir, "npm-"+digest("", files...))
+	modules = filepath.Join(dir, "node_modules")
+	unlock, err := c.lock(ctx, "npm")
+	if err != nil {
+		return "", false, err
+	}
+	defer unlock()
+	if _, err := os.Stat(modules); err == nil && !again {
+		return modules, false, nil
+	}
+
+	npm, err := exec.LookPath("npm")
+	if err != nil {
+		return "", false, errors.New("npm is not on PATH; install Node.js 20 or later, or use a release archive, which carries the assets")
+	}
+	scratch := filepath.Join(c.dir, "npm.tmp")
+	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o700)); err != nil {
+		return "", false, err
+	}
+	defer os.RemoveAll(scratch)
+	for _, name := range files {
+		data, err := fs.ReadFile(guest.Files(), name)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(scratch, path.Base(name)), data, 0o600)
+		}
+		if err != nil {
+			return "", false, err
+		}
+	}
+	c.say("installing the packages of %s with npm ci", path.Join("guest", folder))
+	cmd := exec.CommandContext(ctx, npm, "ci", "--ignore-scripts", "--omit=dev", "--no-audit", "--no-fund",
+		"--no-update-notifier", "--prefer-offline")
+	if unix.Access(os.Getenv("HOME"), unix.W_OK) != nil {
+		cmd.Args = append(cmd.Args, "--cache", filepath.Join(c.dir, "npm-downloads"))
+	}
+	cmd.Dir = scratch
+	if err := run(cmd); err != nil {
+		return "", false, err
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return "", false, err
+	}
+	return modules, true, os.Rename(scratch, dir)
+}

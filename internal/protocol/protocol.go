@@ -1,0 +1,147 @@
+// Package protocol is what a supervisor and a worker say to each other about
+// cells. The supervisor asks and the worker answers:
+//
+//	eval   → calls | cut | frame
+//	result → calls | cut | frame   (after calls: the oldest unanswered call's result)
+//	stop   → cut                   (after calls: the frame has run out of time)
+//	finish → frame                 (after cut)
+//
+// Between answers the guest runs until it has no job left, so the same results
+// in the same order always give the same realm.
+package protocol
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+// Job and Image are how a worker is started for cells.
+const (
+	Job   = "cell"
+	Image = "cell.image"
+)
+
+// The kinds of request, and of answer.
+const (
+	KindEval   = "eval"
+	KindResult = "result"
+	KindStop   = "stop"
+	KindFinish = "finish"
+
+	KindCalls = "calls"
+	KindCut   = "cut"
+	KindFrame = "frame"
+)
+
+// The kinds of note, which reach the supervisor even if the worker is then killed.
+const (
+	// NotePrint is a statement's full size as a uvarint, then its text.
+	NotePrint = 'p'
+	// NoteSkipped is the frame's count of unprinted statements, as a uvarint.
+	NoteSkipped = 's'
+	// NoteCompiling is one byte: 1 as the compiler starts, 0 when it is done.
+	NoteCompiling = 'c'
+)
+
+// What a frame may have issued and not yet had answered. The supervisor holds all of it.
+const (
+	MaxWaitingCalls = 4096
+	MaxWaitingBytes = 32 << 20
+)
+
+// PrintIntake is how many times its print budget a frame may send.
+const PrintIntake = 16
+
+// Eval starts a frame. Its blob is the input, the catalog and the source, end to end.
+type Eval struct {
+	// Open is set in a worker's first Eval, the only one with input.
+	Open      *Open `json:",omitempty"`
+	InputSize int   `json:",omitempty"`
+	// CatalogSize is 0 if the catalog is the last frame's.
+	CatalogSize int `json:",omitempty"`
+
+	Frame    int
+	Name     string    `json:",omitempty"`
+	Lang     cell.Lang `json:",omitempty"`
+	Markdown bool      `json:",omitempty"`
+	// NowMs is the frame's Date.now().
+	NowMs int64 `json:",omitempty"`
+
+	Compute    time.Duration
+	Steps      int64
+	Calls      int
+	PrintBytes int64
+}
+
+// Open is what holds for the whole run.
+type Open struct {
+	MemoryBytes int64
+	Clock       bool
+	Seed        *uint64
+}
+
+// Result answers a call. Its blob is the JSON that the call resolves to.
+type Result struct {
+	// Compute is what is left of the frame's time.
+	Compute time.Duration
+}
+
+// Pause is the body of calls and of cut. Its blob is the calls' inputs, end to end.
+type Pause struct {
+	Calls []Call `json:",omitempty"`
+	Steps int64
+	// Cut is set in a cut.
+	Cut Cut `json:",omitempty"`
+}
+
+// Cut is why a frame was cut short.
+type Cut string
+
+// The reasons for a cut.
+const (
+	CutTime    Cut = "time"
+	CutSteps   Cut = "steps"
+	CutMemory  Cut = "memory"
+	CutCalls   Cut = "calls"
+	CutStopped Cut = "stopped"
+)
+
+// Call is a ctx.call or a ctx.checkpoint, as the cell issued it.
+type Call struct {
+	Flow       string `json:",omitempty"`
+	Checkpoint bool   `json:",omitempty"`
+	InputSize  int    `json:",omitempty"`
+	// At is a checkpoint's id. AtCall is instead the index of a checkpoint of this
+	// frame that has no result yet. BadAt says what else was given.
+	At     string `json:",omitempty"`
+	AtCall *int   `json:",omitempty"`
+	BadAt  string `json:",omitempty"`
+}
+
+// Frame ends a frame. Its blob is the value of ctx.done. After a cut, the
+// supervisor words the outcome, and Outcome.Message has only what it can't know.
+type Frame struct {
+	Outcome   cell.Outcome
+	Bindings  []cell.Binding `json:",omitempty"`
+	Steps     int64
+	HeapBytes int64
+	Skipped   int64 `json:",omitempty"`
+}
+
+// Message encodes body, which must be one of this package's types or nil.
+func Message(kind string, body any, blob []byte) ipc.Message {
+	data, err := json.Marshal(body)
+	if err != nil {
+		panic(err) // these types always encode
+	}
+	return ipc.Message{Kind: kind, Body: data, Blob: blob}
+}
+
+// Failed is the JSON that a failed call resolves to.
+func Failed(failure *cell.Failure) json.RawMessage {
+	data, _ := json.Marshal(failure) // three strings always encode
+	return json.RawMessage(`{"ok":false,"error":` + string(data) + `}`)
+}
