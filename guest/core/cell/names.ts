@@ -1,0 +1,27 @@
+// A cell is an ordinary script, so within it `const`, `let` and `class` behave exactly as usual.
+// Afterwards its names move to the global object, where any later cell may assign or declare them again.
+import { native } from "../native";
+import { realm } from "./realm";
+
+const { lexicals } = native;
+const reserved = new Set<string>();
+
+/** Makes a name that no cell can declare or assign. */
+export function reserve(name: string, value: unknown): void {
+  reserved.add(name);
+  Object.defineProperty(lexicals, name, { value });
+  Object.defineProperty(realm, name, { value });
+}
+
+export function keepNames(): void {
+  native.loosenGlobals();
+  if (native.keyCount(lexicals) === reserved.size) return;
+  for (const name of Object.keys(lexicals)) {
+    const value = lexicals[name];
+    // A declaration that was never reached leaves any earlier value as it was.
+    const unreached = (typeof value as string) === "unknown";
+    if (unreached || Reflect.defineProperty(realm, name, { value, writable: true, enumerable: true, configurable: true })) {
+      delete lexicals[name];
+    }
+  }
+}

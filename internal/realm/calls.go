@@ -1,0 +1,75 @@
+package realm
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+)
+
+// calls are the calls of one frame.
+type calls struct {
+	count int
+	// unsent are those that the supervisor has not been told of; inputs are theirs.
+	unsent []protocol.Call
+	inputs []byte
+	// unanswered is oldest first.
+	unanswered      []protocol.Call
+	unansweredBytes int
+}
+
+func (c *calls) waiting() bool { return len(c.unanswered) > 0 }
+
+func (c *calls) take() ([]protocol.Call, []byte) {
+	unsent, inputs := c.unsent, c.inputs
+	c.unsent, c.inputs = nil, nil
+	return unsent, inputs
+}
+
+// answer retires the oldest call, and names its flow.
+func (c *calls) answer() string {
+	oldest := c.unanswered[0]
+	c.unanswered = c.unanswered[1:]
+	c.unansweredBytes -= oldest.InputSize
+	return oldest.Flow
+}
+
+func (f *frame) call(flow, input, atForm, atDetail string) string {
+	call := protocol.Call{Flow: flow, InputSize: len(input)}
+	switch atForm {
+	case "id":
+		call.At = atDetail
+	case "call":
+		index, _ := strconv.Atoi(atDetail) // our guest code wrote it
+		call.AtCall = &index
+	case "bad":
+		call.BadAt = atDetail
+	}
+	return f.issue(call, input)
+}
+
+func (f *frame) checkpoint() string { return f.issue(protocol.Call{Checkpoint: true}, "") }
+
+// issue queues a call, or tells the guest why not.
+func (f *frame) issue(call protocol.Call, input string) string {
+	c := &f.calls
+	switch {
+	case f.decided != nil:
+		return "late" + string(protocol.Failed(&cell.Failure{
+			Code:    cell.RunCompleted,
+			Message: "The call was not sent, because ctx.done or ctx.park came first.",
+			Hint:    "Make every call before ctx.done or ctx.park.",
+		}))
+	case c.count >= f.eval.Calls:
+		f.stop(protocol.CutCalls)
+		return ""
+	case len(c.unanswered) >= protocol.MaxWaitingCalls || c.unansweredBytes+len(input) > protocol.MaxWaitingBytes:
+		return fmt.Sprintf("fullAt most %d calls, with %d MiB of input, may wait for results at once. Await some before making more.",
+			protocol.MaxWaitingCalls, protocol.MaxWaitingBytes>>20)
+	}
+	c.count++
+	c.unsent, c.inputs = append(c.unsent, call), append(c.inputs, input...)
+	c.unanswered, c.unansweredBytes = append(c.unanswered, call), c.unansweredBytes+len(input)
+	return ""
+}

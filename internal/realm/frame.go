@@ -1,0 +1,179 @@
+package realm
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+	"github.com/cellblock-run/cellblock/internal/value"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+// frame is one cell's evaluation.
+type frame struct {
+	*Realm
+	eval protocol.Eval
+
+	calls  calls
+	prints printer
+	// decided is the first ctx.done or ctx.park; thrown is the first uncaught error.
+	decided       *cell.Outcome
+	thrown        *engine.Exception
+	justification string
+	// stopped is why this package cut the frame, and oversize what didn't fit.
+	stopped  protocol.Cut
+	oversize string
+	// broken is a failure of the channel. It ends the worker.
+	broken error
+}
+
+func (f *frame) run(source string, deadline time.Time) (ipc.Message, error) {
+	script, rejection := f.prepare(source)
+	f.inst.Begin(f.eval.Steps)
+	f.inst.SetDeadline(deadline)
+	outcome := rejection
+	if outcome == nil {
+		outcome = f.evaluate(script)
+	}
+	steps, cut := f.inst.Steps(), f.cut()
+	if cut != "" && f.broken == nil {
+		// Tidying up can take a while, so the supervisor hears of the cut first.
+		if cut != protocol.CutCalls {
+			f.calls.take()
+		}
+		f.ask(protocol.KindCut, cut)
+		outcome = &cell.Outcome{Type: cell.Rejected, Code: cell.LimitExceeded}
+	}
+	if f.broken != nil {
+		return ipc.Message{}, f.broken
+	}
+	return f.finish(*outcome, steps, cut)
+}
+
+// evaluate runs the cell until it has no job and no call left. What it returns
+// counts only if the frame was not cut.
+func (f *frame) evaluate(code string) *cell.Outcome {
+	_, err := f.inst.Call("begin", int(min(f.eval.PrintBytes, maxStatementChars)))
+	f.note(err)
+	compiled, err := f.inst.Compile(scriptName(f.eval.Frame), code, engine.AsyncScript)
+	if err != nil {
+		return f.explain(code, err)
+	}
+	promise, err := f.inst.Run(compiled)
+	f.note(err)
+	f.runJobs()
+	for f.calls.waiting() && f.inst.Cut() == engine.NotCut {
+		f.awaitResult()
+		f.runJobs()
+	}
+	if f.inst.Cut() != engine.NotCut {
+		return nil
+	}
+
+	var completion engine.Value
+	settled := true
+	if err == nil {
+		completion, settled, err = f.inst.Settled(promise)
+	}
+	if err != nil {
+		f.thrown = nil // the cell's own throw comes before any other
+		f.note(err)
+	}
+	f.note(f.inst.TakeRejection())
+	switch {
+	case f.decided != nil:
+		return f.decided
+	case f.thrown != nil:
+		return cmp.Or(f.reservedName(code), f.raised(f.thrown))
+	case !settled:
+		return &cell.Outcome{Type: cell.Rejected, Code: cell.Stalled, Message: "The cell awaits a promise that nothing can settle: " +
+			"no flow call is under way, and there are no timers. Await only ctx.call, ctx.checkpoint and promises that the cell itself settles."}
+	}
+	last, _ := f.inst.Call("last", completion) // it fails only if the frame is cut
+	return &cell.Outcome{Type: cell.Continue, Last: f.fit(last), Justification: f.justification}
+}
+
+func (f *frame) runJobs() {
+	for {
+		err := f.inst.RunJobs()
+		if err == nil || errors.Is(err, engine.ErrCut) {
+			return
+		}
+		f.note(err)
+	}
+}
+
+func (f *frame) note(err error) {
+	if thrown, ok := errors.AsType[*engine.Exception](err); ok && f.thrown == nil {
+		f.thrown = thrown
+	}
+}
+
+// awaitResult hands over the new calls, and settles the oldest one.
+func (f *frame) awaitResult() {
+	request := f.ask(protocol.KindCalls, "")
+	var result protocol.Result
+	if request.Kind != protocol.KindResult || json.Unmarshal(request.Body, &result) != nil {
+		f.stop(protocol.CutStopped)
+		return
+	}
+	f.inst.SetDeadline(time.Now().Add(result.Compute))
+	flow := f.calls.answer()
+	if !f.inst.Fits(value.Weight(request.Blob)) {
+		f.oversize = fmt.Sprintf("The result of %q, %s of JSON, does not fit. ", flow, value.Size(int64(len(request.Blob))))
+		f.stop(protocol.CutMemory)
+		return
+	}
+	_, err := f.inst.Call("deliver", json.RawMessage(request.Blob))
+	f.note(err)
+}
+
+func (f *frame) ask(kind string, cut protocol.Cut) ipc.Message {
+	issued, inputs := f.calls.take()
+	request, err := f.link.Ask(protocol.Message(kind, protocol.Pause{Calls: issued, Steps: f.inst.Steps(), Cut: cut}, inputs))
+	f.broken = cmp.Or(f.broken, err)
+	return request
+}
+
+func (f *frame) stop(why protocol.Cut) {
+	if f.inst.Cut() == engine.NotCut {
+		f.stopped = why
+		f.inst.Stop()
+	}
+}
+
+func (f *frame) cut() protocol.Cut {
+	switch f.inst.Cut() {
+	case engine.CutTime:
+		return protocol.CutTime
+	case engine.CutSteps:
+		return protocol.CutSteps
+	case engine.CutMemory:
+		return protocol.CutMemory
+	}
+	return f.stopped
+}
+
+// finish leaves the realm ready for the next cell, and describes it.
+func (f *frame) finish(outcome cell.Outcome, steps int64, cut protocol.Cut) (ipc.Message, error) {
+	f.inst.Finish()
+	body := protocol.Frame{Outcome: outcome, Steps: steps, Skipped: f.prints.skipped}
+	body.Outcome.Value = nil
+	bindings, err := f.inst.Call("finish")
+	if err == nil && bindings != "" {
+		err = json.Unmarshal([]byte(bindings), &body.Bindings)
+	}
+	if err != nil {
+		return ipc.Message{}, fmt.Errorf("list the realm's names: %w", err)
+	}
+	if cut == protocol.CutMemory {
+		body.Outcome.Message = f.oversize + f.heaviest()
+	}
+	body.HeapBytes = f.inst.HeapBytes()
+	return protocol.Message(protocol.KindFrame, body, outcome.Value), nil
+}

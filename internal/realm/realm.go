@@ -1,0 +1,76 @@
+// Package realm evaluates cells in a worker. It is the worker's side of package
+// protocol, and the Go half of guest/core/cell.
+package realm
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+// Link is the channel to the supervisor.
+type Link interface {
+	Ask(ipc.Message) (ipc.Message, error)
+	Note(kind byte, data []byte) error
+}
+
+// Realm is one run's JavaScript state, between and during frames.
+type Realm struct {
+	inst    *engine.Instance
+	link    Link
+	input   string
+	catalog string
+	scripts scripts
+}
+
+// New serves cells from an instance of the cell image.
+func New(inst *engine.Instance, link Link) *Realm {
+	return &Realm{inst: inst, link: link, scripts: scripts{}}
+}
+
+// Handle answers a request that arrives between frames. An error means that the
+// channel or the protocol is broken.
+func (r *Realm) Handle(request ipc.Message) (ipc.Message, error) {
+	if request.Kind != protocol.KindEval {
+		return ipc.Message{}, fmt.Errorf("request %q came between frames", request.Kind)
+	}
+	var eval protocol.Eval
+	if err := json.Unmarshal(request.Body, &eval); err != nil {
+		return ipc.Message{}, err
+	}
+	deadline := time.Now().Add(eval.Compute)
+	input, rest := request.Blob[:eval.InputSize], request.Blob[eval.InputSize:]
+	catalog, source := rest[:eval.CatalogSize], rest[eval.CatalogSize:]
+	if eval.Open != nil {
+		r.input = string(input)
+		if err := r.open(*eval.Open); err != nil {
+			return ipc.Message{}, err
+		}
+	}
+	if len(catalog) > 0 {
+		r.catalog = string(catalog)
+	}
+	f := &frame{Realm: r, eval: eval}
+	r.inst.Host = f.host
+	r.inst.Now = func() time.Time { return time.UnixMilli(eval.NowMs) }
+	return f.run(string(source), deadline)
+}
+
+func (r *Realm) open(open protocol.Open) error {
+	r.inst.SetMemoryLimit(open.MemoryBytes)
+	if open.Clock {
+		if _, err := r.inst.Call("giveClock"); err != nil {
+			return err
+		}
+	}
+	if open.Seed != nil {
+		if _, err := r.inst.Call("giveRandom", int(*open.Seed>>32), int(uint32(*open.Seed))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,14 @@
+package worker
+
+import (
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+	"github.com/cellblock-run/cellblock/internal/realm"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+func init() {
+	jobs[protocol.Job] = func(inst *engine.Instance, link *ipc.Link) handler {
+		return realm.New(inst, link).Handle
+	}
+}

@@ -1,0 +1,101 @@
+// Package worker is the cellworker process. As "serve" it loads an image,
+// confines itself and does one job for one run. As "bake" or "compile" it builds
+// assets from our own sources, for set-up.
+package worker
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/internal/bake"
+	"github.com/cellblock-run/cellblock/internal/confine"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+// A handler answers one request. An error ends the worker.
+type handler func(ipc.Message) (ipc.Message, error)
+
+// A job makes the handler for one run. The process is confined by then.
+type job func(inst *engine.Instance, link *ipc.Link) handler
+
+// jobs is filled by the job_*.go files.
+var jobs = map[string]job{}
+
+// Main runs the worker and returns its exit code.
+func Main(args []string) int {
+	var err error
+	switch {
+	case len(args) > 0 && args[0] == "serve":
+		err = serve(args)
+	case len(args) == 6 && args[0] == "bake":
+		if err = checkVersion(args[1]); err == nil {
+			err = bake.Bake(args[2], args[3], args[4], args[5])
+		}
+	case len(args) == 3 && args[0] == "compile":
+		if err = checkVersion(args[1]); err == nil {
+			err = bake.Compile(args[2])
+		}
+	default:
+		fmt.Fprintf(os.Stderr, "cellworker %s is started by supervisor, not by hand. Try: supervisor run -e 'ctx.done(1 + 2)'\n", assets.Version())
+		return 2
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+func checkVersion(supervisor string) error {
+	if supervisor != assets.Version() {
+		return fmt.Errorf("this cellworker is version %s and its supervisor is %s; install both from one build", assets.Version(), supervisor)
+	}
+	return nil
+}
+
+func serve(args []string) error {
+	boot, err := confine.ParseArgs(args)
+	if err != nil {
+		return err
+	}
+	start, ok := jobs[boot.Job]
+	if !ok {
+		return fmt.Errorf("this cellworker has no job %q; install it and its supervisor from one build", boot.Job)
+	}
+	inst, err := load(boot.Assets, boot.Image)
+	if err != nil {
+		confine.Fail(err)
+	}
+	link, err := confine.Enter(boot, assets.Version())
+	if err != nil {
+		return err
+	}
+	inst.Collect = collect
+	handle := start(inst, link)
+	for {
+		request, err := link.Receive()
+		if err == nil {
+			var answer ipc.Message
+			if answer, err = handle(request); err == nil {
+				err = link.Reply(answer)
+			}
+		}
+		if errors.Is(err, ipc.ErrClosed) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		collect()
+	}
+}
+
+func load(core, image string) (*engine.Instance, error) {
+	e, err := bake.LoadEngine(core)
+	if err != nil {
+		return nil, err
+	}
+	return e.Open(image)
+}
