@@ -1,0 +1,90 @@
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+)
+
+const (
+	checkpointFlow = "ctx.checkpoint"
+	base           = "base"
+	maxIDBytes     = 256
+)
+
+// Checkpoints is a run's way to pin the host's state, and the ids given so far.
+type Checkpoints struct {
+	// Pin may be nil.
+	Pin   func(context.Context, cell.Call) (string, error)
+	known map[string]bool
+}
+
+// checkpoint is what ctx.checkpoint resolves to.
+type checkpoint struct {
+	ID string `json:"checkpoint"`
+}
+
+func (c *Checkpoints) take(ctx context.Context, call cell.Call, timeout time.Duration) Result {
+	const hint = "Leave out `at`, or use ctx.base."
+	if c.Pin == nil {
+		return Result{Failure: &cell.Failure{Code: cell.CheckpointUnavailable, Message: "This host can't pin its state.", Hint: hint}}
+	}
+	result := Run(ctx, cell.Flow{Run: func(ctx context.Context, call cell.Call) (json.RawMessage, error) {
+		id, err := c.Pin(ctx, call)
+		if err != nil {
+			return nil, err
+		}
+		if id == "" || len(id) > maxIDBytes {
+			return nil, fmt.Errorf("the host gave an id of %d bytes, not 1 to %d", len(id), maxIDBytes)
+		}
+		return json.Marshal(checkpoint{id})
+	}}, call, timeout)
+	if result.Failure != nil && result.Failure.Code != cell.Timeout {
+		result.Failure.Code, result.Failure.Hint = cell.CheckpointUnavailable, hint
+	}
+	return result
+}
+
+func (q *Queue) pin(index int, value json.RawMessage) {
+	var made checkpoint
+	if json.Unmarshal(value, &made) != nil {
+		return
+	}
+	if q.pinned == nil {
+		q.pinned = map[int]string{}
+	}
+	if q.Checkpoints.known == nil {
+		q.Checkpoints.known = map[string]bool{}
+	}
+	q.pinned[index], q.Checkpoints.known[made.ID] = made.ID, true
+}
+
+// resolveAt gives a flow only ids that the host itself made. A checkpoint is never
+// concurrent, so it has its result before any later call starts.
+func (q *Queue) resolveAt(call protocol.Call) (string, *cell.Failure) {
+	invalid := func(why string) (string, *cell.Failure) {
+		return "", &cell.Failure{
+			Code: cell.InvalidInput, Message: "The call was not sent: " + why + ".",
+			Hint: "Give {at: ctx.base}, or {at: c} where c came from ctx.checkpoint().",
+		}
+	}
+	switch {
+	case call.BadAt != "":
+		return invalid(call.BadAt)
+	case call.AtCall != nil:
+		if id, ok := q.pinned[*call.AtCall]; ok {
+			return id, nil
+		}
+		return "", &cell.Failure{
+			Code: cell.CheckpointUnavailable, Message: "The call was not sent: the checkpoint in `at` could not be made.",
+			Hint: "Await ctx.checkpoint() to see why, or leave out `at`.",
+		}
+	case call.At != "" && call.At != base && !q.Checkpoints.known[call.At]:
+		return invalid(fmt.Sprintf("at names %q, which is no checkpoint of this run", call.At))
+	}
+	return call.At, nil
+}

@@ -1,0 +1,83 @@
+package drive
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+	"github.com/cellblock-run/cellblock/internal/value"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+// readPause checks a calls or a cut, and queues its calls.
+func (f *frame) readPause(answer ipc.Message) (protocol.Pause, error) {
+	var pause protocol.Pause
+	if err := json.Unmarshal(answer.Body, &pause); err != nil {
+		return pause, fmt.Errorf("its %s message has an unknown shape (%.200s)", answer.Kind, err.Error())
+	}
+	f.steps = pause.Steps
+	if f.issued+len(pause.Calls) > max(0, f.limits.Calls) {
+		return pause, errors.New("it sent a call past the limit")
+	}
+	inputs := answer.Blob
+	for _, call := range pause.Calls {
+		if call.InputSize < 0 || call.InputSize > len(inputs) || len(call.Flow)+len(call.At)+len(call.BadAt) > 2048 {
+			return pause, errors.New("it sent a call with a wrong size")
+		}
+		input := inputs[:call.InputSize:call.InputSize]
+		inputs = inputs[call.InputSize:]
+		if call.Checkpoint {
+			input = json.RawMessage("null")
+		} else if err := value.Check(input); err != nil {
+			return pause, fmt.Errorf("it sent a call whose input is %w", err)
+		}
+		f.issued++
+		f.waiting, f.waitingBytes = append(f.waiting, call.InputSize), f.waitingBytes+call.InputSize
+		if len(f.waiting) > protocol.MaxWaitingCalls || f.waitingBytes > protocol.MaxWaitingBytes {
+			return pause, errors.New("it sent more calls than may wait at once")
+		}
+		f.request.Calls.Issue(call, input)
+	}
+	switch {
+	case len(inputs) > 0:
+		return pause, errors.New("it sent input that belongs to no call")
+	case answer.Kind == protocol.KindCalls && len(f.waiting) == 0:
+		return pause, errors.New("it waits for a result, having made no call")
+	}
+	return pause, nil
+}
+
+// readFrame checks the end of a frame, and keeps only the fields that its outcome may have.
+func (f *frame) readFrame(answer ipc.Message) (protocol.Frame, error) {
+	var end protocol.Frame
+	if err := json.Unmarshal(answer.Body, &end); err != nil {
+		return end, fmt.Errorf("its frame message has an unknown shape (%.200s)", err.Error())
+	}
+	o := end.Outcome
+	switch {
+	case o.Type == cell.Continue:
+		end.Outcome = cell.Outcome{Last: o.Last, Justification: o.Justification}
+	case o.Type == cell.Complete:
+		if err := value.Check(answer.Blob); err != nil {
+			return end, fmt.Errorf("it sent a value that is %w", err)
+		}
+		end.Outcome = cell.Outcome{Value: answer.Blob}
+	case o.Type == cell.Parked && (o.Reason == cell.WaitingInput || o.Reason == cell.WaitingEvent || o.Reason == cell.WaitingQuota):
+		end.Outcome = cell.Outcome{Reason: o.Reason, Message: o.Message}
+	case o.Type == cell.Raised:
+		end.Outcome = cell.Outcome{Name: o.Name, Message: o.Message, Line: o.Line, Column: o.Column, Stack: o.Stack}
+	case o.Type == cell.Rejected && rejections[o.Code]:
+		end.Outcome = cell.Outcome{Code: o.Code, Message: o.Message, Line: o.Line, Column: o.Column}
+	default:
+		return end, fmt.Errorf("it sent an outcome of an unknown shape (type %.40q)", o.Type)
+	}
+	end.Outcome.Type = o.Type
+	return end, nil
+}
+
+var rejections = map[cell.RejectionCode]bool{
+	cell.NoCell: true, cell.OutputTruncated: true, cell.ImportsForbidden: true, cell.CompileFailed: true,
+	cell.InvalidTransition: true, cell.Stalled: true, cell.LimitExceeded: true,
+}

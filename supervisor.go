@@ -1,0 +1,99 @@
+// Package cellblock runs JavaScript that nobody trusts, each run in a confined
+// process of its own.
+//
+//	sup, err := cellblock.Open(ctx, cellblock.Options{})
+//	defer sup.Close()
+//	run, err := sup.Start(ctx, cellblock.RunOptions{})
+//	defer run.Close()
+//	frame, err := run.Eval(ctx, cell.Cell{Source: "ctx.done(1 + 2)"})
+//
+// Whatever a cell does is reported in its frame's outcome. An error is always the
+// caller's or the host's: an invalid option, a closed run, or [ErrSandbox].
+//
+// It needs Linux, and the cellworker program from the same build. It does not
+// protect against faults in the kernel, timing side channels, or what the flows
+// that you offer can do; docs/threat-model.md has the whole list.
+package cellblock
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/cellblock-run/cellblock/internal/drive"
+	"github.com/cellblock-run/cellblock/internal/site"
+	"github.com/rs/zerolog"
+)
+
+var (
+	// ErrSandbox is wrapped by every failure to get a confined worker. The
+	// error's text gives the cause and the remedy.
+	ErrSandbox = site.ErrSandbox
+	// ErrClosed is returned by a Supervisor or a Run after its Close.
+	ErrClosed = errors.New("it is closed")
+)
+
+// Options configures a Supervisor. The zero value is ready to use.
+type Options struct {
+	// Worker is the path of the cellworker program. Default: the one beside this
+	// program, then the one on PATH.
+	Worker string
+	// CacheDir holds the engine's native code and images. Only its owner may be
+	// able to write it. Default: CELLBLOCK_CACHE, then the XDG cache directory.
+	CacheDir string
+	// Require lists optional layers of confinement without which nothing may run:
+	// "landlock", "userns", "pidns", "netns", "ipcns". Default: each is used where
+	// the kernel allows, and logged where it does not.
+	Require []string
+	// Stderr gets set-up progress and the workers' own diagnostics, never a cell's
+	// prints. Default: os.Stderr.
+	Stderr io.Writer
+	// Logger gets events, never source, input or secrets. Default: none.
+	Logger *zerolog.Logger
+}
+
+// Supervisor starts runs. It is safe for concurrent use.
+type Supervisor struct {
+	site *site.Site
+	// open ends at Close.
+	open  context.Context
+	close context.CancelFunc
+}
+
+func init() {
+	site.Of = func(supervisor any) *site.Site { return supervisor.(*Supervisor).site }
+}
+
+// Open finds the worker and checks the asset cache. The first Open on a machine
+// fills the cache, which takes some seconds and, outside a release, npm.
+// ctx bounds only that.
+func Open(ctx context.Context, options Options) (*Supervisor, error) {
+	config := site.Config{
+		Worker: options.Worker, CacheDir: options.CacheDir, Require: options.Require, Stderr: options.Stderr, Log: zerolog.Nop(),
+	}
+	if config.Stderr == nil {
+		config.Stderr = os.Stderr
+	}
+	if options.Logger != nil {
+		config.Log = *options.Logger
+	}
+	at, err := site.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := at.Image(ctx, drive.Job); err != nil {
+		at.Close()
+		return nil, err
+	}
+	s := &Supervisor{site: at}
+	s.open, s.close = context.WithCancel(context.Background())
+	return s, nil
+}
+
+// Close kills the workers of any runs that are still open.
+func (s *Supervisor) Close() error {
+	s.close()
+	s.site.Close()
+	return nil
+}
