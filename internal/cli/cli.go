@@ -1,0 +1,112 @@
+// Package cli is the supervisor command. Each command has a file, and registers itself.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/cellblock-run/cellblock"
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+)
+
+// exitCode is an error for a command that has already said what went wrong.
+type exitCode int
+
+const (
+	exitFailed  exitCode = 1 // the user's code failed
+	exitUsage   exitCode = 2 // wrong usage or unreadable input
+	exitLimit   exitCode = 3 // a limit or a kill
+	exitParked  exitCode = 4
+	exitSandbox exitCode = 5 // the sandbox could not be set up
+)
+
+func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
+
+// app is what every command shares.
+type app struct {
+	stdin          *os.File
+	stdout, stderr io.Writer
+
+	worker   string
+	require  []string
+	logLevel string
+	logger   zerolog.Logger
+}
+
+var commands []func(*app) *cobra.Command
+
+func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
+
+// Main runs the command line and returns its exit code. A command's context
+// ends at the first SIGINT, SIGTERM or SIGHUP, unless it is annotated ownSignals.
+func Main(args []string) int {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	root := &cobra.Command{
+		Use:               "supervisor",
+		Short:             "Run untrusted JavaScript in confined worker processes",
+		Version:           assets.Release,
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: a.prepare,
+	}
+	root.SetArgs(args)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.worker, "worker", "", "`path` of the cellworker (default: beside this program, then on PATH)")
+	flags.StringSliceVar(&a.require, "require", nil, "optional `layers` that must be in place: landlock, userns, pidns, netns, ipcns")
+	flags.StringVar(&a.logLevel, "log-level", "warn", "least `level` logged to stderr: debug, info, warn, error, disabled")
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(a.stderr, "supervisor:", err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return int(exitLimit)
+	case errors.Is(err, cellblock.ErrSandbox):
+		return int(exitSandbox)
+	}
+	return int(exitUsage)
+}
+
+// ownSignals is the annotation of a command that handles signals itself.
+const ownSignals = "ownSignals"
+
+func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+	level, err := zerolog.ParseLevel(a.logLevel)
+	if err != nil {
+		return fmt.Errorf("--log-level %q: want debug, info, warn, error or disabled", a.logLevel)
+	}
+	a.logger = zerolog.New(a.stderr).Level(level).With().Timestamp().Logger()
+	if _, own := cmd.Annotations[ownSignals]; !own {
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		context.AfterFunc(ctx, stop) // a second signal ends the process at once
+		cmd.SetContext(ctx)
+	}
+	return nil
+}
+
+// options are the Supervisor's options, as far as the global flags set them.
+func (a *app) options() cellblock.Options {
+	return cellblock.Options{Worker: a.worker, Require: a.require, Stderr: a.stderr, Logger: &a.logger}
+}
+
+func (a *app) open(ctx context.Context) (*cellblock.Supervisor, error) {
+	return cellblock.Open(ctx, a.options())
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/internal/site"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newSetupCommand) }
+
+func newSetupCommand(a *app) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "setup",
+		Short: "Fill the asset cache, or check and mend it",
+		Long: `Fill the asset cache, or check every file in it and mend what is damaged, then
+print each set's directory. Other commands fill the cache by themselves on first use.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			sup, err := a.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer sup.Close()
+			sets := []*assets.Set{assets.Core}
+			if all {
+				sets = append(sets, assets.Kit)
+			}
+			for _, set := range sets {
+				dir, err := site.Of(sup).Assets.Verify(cmd.Context(), set)
+				if err != nil {
+					return fmt.Errorf("%w: %w", site.ErrSandbox, err)
+				}
+				fmt.Fprintln(a.stdout, dir)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "include the render kit, which smoke and preview need")
+	return cmd
+}

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newVersionCommand) }
+
+func newVersionCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			platform := runtime.GOOS + "/" + runtime.GOARCH
+			if asJSON {
+				return writeJSON(a.stdout, map[string]string{"version": assets.Release, "assets": assets.Core.Key(), "platform": platform})
+			}
+			_, err := fmt.Fprintf(a.stdout, "cellblock %s (%s, %s)\n", assets.Release, assets.Core.Key(), platform)
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write one line of JSON")
+	return cmd
+}
