@@ -34,6 +34,7 @@ func (l *mcpLink) connect(ctx context.Context) (err error) {
 	if l.session, err = client.Connect(ctx, &l.tap, nil); err != nil {
 		return err
 	}
+	l.tap.lost.Store(false) // an older server refuses the handshake's first attempt
 	l.tap.version.Store(l.session.InitializeResult().ProtocolVersion)
 	return nil
 }
@@ -91,18 +92,33 @@ func (t *tap) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 	return t, nil
 }
 
+// errRejected matches the SDK's error for one refused request, such as an HTTP
+// 503. After any other failure to write, it gives the connection up.
+var errRejected = &jsonrpc.Error{Code: -32005}
+
 func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
-	result, wanted := ctx.Value(rawResultKey{}).(*rawResult)
-	if request, ok := message.(*jsonrpc.Request); ok && wanted && request.IsCall() {
+	request, _ := message.(*jsonrpc.Request)
+	if request != nil && request.Method == "notifications/cancelled" && t.stateless() {
+		return nil
+	}
+	if result, wanted := ctx.Value(rawResultKey{}).(*rawResult); wanted && request != nil && request.IsCall() {
 		t.mu.Lock()
 		t.waiting[request.ID] = result
 		t.mu.Unlock()
 	}
 	err := t.Connection.Write(ctx, message)
-	if _, piped := t.transport.(*mcp.IOTransport); piped && err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, errRejected) {
 		t.lost.Store(true)
 	}
 	return err
+}
+
+// stateless reports HTTP without a session. Dropping a request cancels it there,
+// and a server may answer a notice of that with a 400, which would fail every
+// other call in flight.
+func (t *tap) stateless() bool {
+	_, overHTTP := t.transport.(*mcp.StreamableClientTransport)
+	return overHTTP && t.SessionID() == ""
 }
 
 func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
