@@ -10,7 +10,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/rs/zerolog"
@@ -70,10 +69,8 @@ type Launcher struct {
 
 // New starts no process.
 func New(config Config) (*Launcher, error) {
-	for _, name := range config.Require {
-		if !slices.Contains(optionalLayers, name) {
-			return nil, fmt.Errorf("can't require the layer %q: the optional layers are %s", name, strings.Join(optionalLayers, ", "))
-		}
+	if err := CheckLayerNames(config.Require); err != nil {
+		return nil, err
 	}
 	var err error
 	if config.Worker, err = filepath.Abs(config.Worker); err != nil {

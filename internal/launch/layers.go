@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/cellblock-run/cellblock/internal/confine"
 	"github.com/cellblock-run/cellblock/internal/spawn"
@@ -21,6 +22,16 @@ type Layer struct {
 }
 
 var optionalLayers = []string{"landlock", "userns", "pidns", "netns", "ipcns", "nonroot"}
+
+// CheckLayerNames fails unless each name is that of an optional layer.
+func CheckLayerNames(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(optionalLayers, name) {
+			return fmt.Errorf("can't require the layer %q: the optional layers are %s", name, strings.Join(optionalLayers, ", "))
+		}
+	}
+	return nil
+}
 
 // Layers lists every layer, whether this worker has it or not.
 func (w *Worker) Layers() []Layer { return slices.Clone(w.layers) }
