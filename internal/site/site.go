@@ -14,6 +14,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/internal/assets"
 	"github.com/cellblock-run/cellblock/internal/launch"
+	"github.com/cellblock-run/cellblock/internal/pool"
 	"github.com/rs/zerolog"
 )
 
@@ -39,6 +40,7 @@ type Site struct {
 	Log      zerolog.Logger
 
 	images sync.Map // Job to launch.Image
+	pools  map[Job]*pool.Pool
 }
 
 // Job says what a worker is for.
@@ -56,7 +58,7 @@ func Open(config Config) (*Site, error) {
 	if err != nil {
 		return nil, sandbox(err)
 	}
-	s := &Site{Log: config.Log}
+	s := &Site{Log: config.Log, pools: map[Job]*pool.Pool{}}
 	s.Launcher, err = launch.New(launch.Config{
 		Worker: worker, Version: assets.Version(), Require: config.Require, Stderr: config.Stderr, Log: config.Log,
 	})
@@ -71,7 +73,12 @@ func Open(config Config) (*Site, error) {
 }
 
 // Close kills the workers that are left.
-func (s *Site) Close() { s.Launcher.Close() }
+func (s *Site) Close() {
+	for _, p := range s.pools {
+		p.Close()
+	}
+	s.Launcher.Close()
+}
 
 func findWorker(given string) (string, error) {
 	const name = "cellworker"
@@ -127,22 +134,6 @@ func (s *Site) Image(ctx context.Context, job Job) (launch.Image, error) {
 		s.images.Store(job, image)
 	}
 	return image, nil
-}
-
-// Start returns a confined worker that has seen no user input. Cancelling ctx
-// kills it. An error wraps ErrSandbox, unless it is ctx's own.
-func (s *Site) Start(ctx context.Context, job Job, terms launch.Terms) (*launch.Worker, error) {
-	w, err := s.spawn(ctx, job)
-	if err == nil {
-		if err = w.Assign(ctx, terms); err == nil {
-			return w, nil
-		}
-		w.Close()
-	}
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return nil, sandbox(err)
 }
 
 // spawn mends the assets, once, if the worker can't load them.

@@ -1,0 +1,135 @@
+// Package pool keeps confined workers waiting, so that a run need not wait for
+// one to start. A worker leaves the pool once, before it sees any user input.
+package pool
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/cellblock-run/cellblock/internal/launch"
+)
+
+const (
+	// A fork stalls this process for a moment, so a well-stocked pool lets a short
+	// run end before it replaces that run's worker.
+	refillDelay = 3 * time.Millisecond
+	// Failures to start are retried at a growing interval between these.
+	firstRetry, lastRetry = 100 * time.Millisecond, 5 * time.Second
+)
+
+// Pool holds workers for one job. It is safe for concurrent use.
+type Pool struct {
+	size  int
+	spawn func(context.Context) (*launch.Worker, error)
+	log   zerolog.Logger
+
+	offers   chan *launch.Worker
+	starting chan struct{} // leaves half the cores to the runs
+
+	waiting, hits, misses, replaced atomic.Int64
+
+	stop    context.CancelFunc
+	keepers sync.WaitGroup
+}
+
+// Stats is a pool's state and its counts so far.
+type Stats struct {
+	Size, Waiting int
+	// Hits and Misses count the calls of Take that got a worker and that got none.
+	Hits, Misses int64
+	// Replaced counts the workers that died while waiting.
+	Replaced int64
+}
+
+// New fills a pool in the background.
+func New(size int, spawn func(context.Context) (*launch.Worker, error), log zerolog.Logger) *Pool {
+	ctx, stop := context.WithCancel(context.Background())
+	p := &Pool{
+		size: size, spawn: spawn, log: log, stop: stop,
+		offers: make(chan *launch.Worker), starting: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
+	}
+	for range size {
+		p.keepers.Go(func() { p.keep(ctx) })
+	}
+	return p
+}
+
+// keep holds one place of the pool filled.
+func (p *Pool) keep(ctx context.Context) {
+	for w := p.start(ctx); w != nil; w = p.start(ctx) {
+		p.waiting.Add(1)
+		var pause time.Duration
+		select {
+		case p.offers <- w:
+			if 2*p.waiting.Load() >= int64(p.size)-1 {
+				pause = refillDelay
+			}
+		case <-w.Done():
+			p.waiting.Add(-1)
+			p.replaced.Add(1)
+			p.log.Warn().Str("reason", string(w.Death().Reason)).Msg("a waiting worker died, and is being replaced")
+			pause = firstRetry
+		case <-ctx.Done():
+			p.waiting.Add(-1)
+			w.Close()
+		}
+		sleep(ctx, pause)
+	}
+}
+
+// start returns nil only when ctx has ended. It holds its turn between tries, so
+// that a broken host sees a few attempts, not one for each place.
+func (p *Pool) start(ctx context.Context) *launch.Worker {
+	select {
+	case p.starting <- struct{}{}:
+		defer func() { <-p.starting }()
+	case <-ctx.Done():
+	}
+	for retry := firstRetry; ctx.Err() == nil; retry = min(2*retry, lastRetry) {
+		w, err := p.spawn(ctx)
+		if err == nil {
+			return w
+		}
+		if retry == firstRetry && ctx.Err() == nil {
+			p.log.Error().Err(err).Msg("the pool can't start a worker, and will keep trying")
+		}
+		sleep(ctx, retry)
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// Take returns a waiting worker, or nil. It never waits.
+func (p *Pool) Take() *launch.Worker {
+	select {
+	case w := <-p.offers:
+		p.waiting.Add(-1)
+		p.hits.Add(1)
+		return w
+	default:
+		p.misses.Add(1)
+		return nil
+	}
+}
+
+// Stats returns the present figures.
+func (p *Pool) Stats() Stats {
+	return Stats{Size: p.size, Waiting: int(p.waiting.Load()), Hits: p.hits.Load(), Misses: p.misses.Load(), Replaced: p.replaced.Load()}
+}
+
+// Close stops refilling and kills the workers that wait.
+func (p *Pool) Close() {
+	p.stop()
+	p.keepers.Wait()
+}

@@ -1,0 +1,104 @@
+package site
+
+import (
+	"context"
+
+	"github.com/cellblock-run/cellblock/internal/launch"
+	"github.com/cellblock-run/cellblock/internal/pool"
+)
+
+// Keep has size workers wait for job from now on. Call it once for a job, before
+// the site is shared.
+func (s *Site) Keep(job Job, size int) {
+	if size == 0 {
+		return
+	}
+	spawn := func(ctx context.Context) (*launch.Worker, error) { return s.spawn(ctx, job) }
+	s.pools[job] = pool.New(size, spawn, s.Log.With().Str("job", job.Name).Logger())
+}
+
+// Pools returns each pool's figures, by the name of its job.
+func (s *Site) Pools() map[string]pool.Stats {
+	stats := map[string]pool.Stats{}
+	for job, p := range s.pools {
+		stats[job.Name] = p.Stats()
+	}
+	return stats
+}
+
+// Patron is the one on whose behalf workers are started.
+type Patron interface {
+	// Greedy reports whether it should leave the waiting workers to others.
+	Greedy() bool
+	// Adopt is given each of its workers, before that sees any input.
+	Adopt(*launch.Worker)
+}
+
+type patronKey struct{}
+
+// WithPatron has every Start under the returned context serve patron.
+func WithPatron(ctx context.Context, patron Patron) context.Context {
+	return context.WithValue(ctx, patronKey{}, patron)
+}
+
+// Start returns a confined worker that has seen no user input. Cancelling ctx
+// kills it. An error wraps ErrSandbox, unless it is ctx's own.
+func (s *Site) Start(ctx context.Context, job Job, terms launch.Terms) (*launch.Worker, error) {
+	patron, _ := ctx.Value(patronKey{}).(Patron)
+	var w *launch.Worker
+	if patron == nil || !patron.Greedy() {
+		w = s.takeWaiting(ctx, job, terms)
+	}
+	if w == nil {
+		var err error
+		if w, err = s.startNew(ctx, job, terms); err != nil {
+			return nil, err
+		}
+	}
+	if patron != nil {
+		patron.Adopt(w)
+	}
+	return w, nil
+}
+
+// takeWaiting passes over any worker that died too lately for the pool to know.
+func (s *Site) takeWaiting(ctx context.Context, job Job, terms launch.Terms) *launch.Worker {
+	p := s.pools[job]
+	if p == nil {
+		return nil
+	}
+	for range p.Stats().Size {
+		if ctx.Err() != nil {
+			break
+		}
+		w := p.Take()
+		if w == nil || w.Assign(ctx, terms) == nil {
+			return w
+		}
+		w.Close()
+	}
+	return nil
+}
+
+func (s *Site) startNew(ctx context.Context, job Job, terms launch.Terms) (*launch.Worker, error) {
+	w, err := s.spawn(ctx, job)
+	if err == nil {
+		if err = w.Assign(ctx, terms); err == nil {
+			return w, nil
+		}
+		w.Close()
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return nil, sandbox(err)
+}
+
+// Check starts and discards a new worker, to learn whether one can be confined now.
+func (s *Site) Check(ctx context.Context, job Job) error {
+	w, err := s.startNew(ctx, job, launch.Terms{})
+	if err == nil {
+		w.Close()
+	}
+	return err
+}

@@ -1,0 +1,31 @@
+package cellblock
+
+import (
+	"fmt"
+
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/internal/drive"
+	"github.com/cellblock-run/cellblock/internal/site"
+)
+
+// Pool says how many confined workers wait, already started. Each serves one run
+// and dies, and is replaced in the background. A run that finds none waiting
+// starts its own, which takes tens of milliseconds. Each costs about 10 MB.
+type Pool struct {
+	// Cells wait for [Supervisor.Start]. Default: none.
+	Cells int
+	// Renders wait for package smoke's checks with the built-in kit, which is
+	// installed in the background if need be. Default: none.
+	Renders int
+}
+
+const maxPool = 1024
+
+func (p Pool) fill(at *site.Site) error {
+	if min(p.Cells, p.Renders) < 0 || max(p.Cells, p.Renders) > maxPool {
+		return fmt.Errorf("invalid pool: got %d for cells and %d for renders, want 0 to %d of each", p.Cells, p.Renders, maxPool)
+	}
+	at.Keep(drive.Job, p.Cells)
+	at.Keep(site.Job{Name: "smoke", Set: assets.Kit, Image: "kit.image"}, p.Renders)
+	return nil
+}
