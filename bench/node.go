@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+// stripTypes returns the JavaScript of a TypeScript file.
+func stripTypes(path string) (string, error) {
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	result := api.Transform(string(source), api.TransformOptions{Loader: api.LoaderTS})
+	if len(result.Errors) > 0 {
+		return "", fmt.Errorf("%s: %s", path, result.Errors[0].Text)
+	}
+	return string(result.Code), nil
+}
+
+// script makes bench/peers/NAME.ts runnable by Node, where it can find the peers' packages.
+func (r *rig) script(name string) (string, error) {
+	code, err := stripTypes(filepath.Join("bench", "peers", name+".ts"))
+	if err != nil {
+		return "", err
+	}
+	path, err := filepath.Abs(filepath.Join("bench", "peers", "node_modules", name+".mjs"))
+	if err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, []byte(code), 0o644)
+}
+
+// A peer is a Node process that stays warm. It answers each line of JSON with one.
+type peer struct {
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out *bufio.Reader
+}
+
+func (r *rig) startPeer(name string, args ...string) (*peer, error) {
+	script, err := r.script(name)
+	if err != nil {
+		return nil, err
+	}
+	p := &peer{cmd: exec.CommandContext(r.ctx, "node", append([]string{script}, args...)...)}
+	p.cmd.Stderr = os.Stderr
+	if p.in, err = p.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	out, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.out = bufio.NewReader(out)
+	return p, p.cmd.Start()
+}
+
+func (p *peer) ask(request, answer any) error {
+	if err := json.NewEncoder(p.in).Encode(request); err != nil {
+		return err
+	}
+	line, err := p.out.ReadBytes('\n')
+	if err != nil {
+		return fmt.Errorf("the Node peer gave no answer: %w", err)
+	}
+	return json.Unmarshal(line, answer)
+}
+
+func (p *peer) close() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}

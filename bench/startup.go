@@ -1,0 +1,63 @@
+package main
+
+import (
+	"time"
+
+	"github.com/cellblock-run/cellblock/internal/drive"
+	"github.com/cellblock-run/cellblock/internal/launch"
+	"github.com/cellblock-run/cellblock/internal/site"
+)
+
+const nodeQuickJS = "Node with quickjs-emscripten"
+
+func init() {
+	register("cli", measureCLI)
+	register("idle", measureIdle)
+}
+
+func measureCLI(r *rig) ([]row, error) {
+	once, err := r.script("once")
+	if err != nil {
+		return nil, err
+	}
+	t, err := r.interleave(200,
+		r.process("3", r.supervisor, "run", "-e", "ctx.done(1+2)"),
+		r.process("3", "deno", "eval", "console.log(1+2)"),
+		r.process("3", "node", once, "1+2"))
+	if err != nil {
+		return nil, err
+	}
+	const work = "Whole CLI run of one cell"
+	return []row{
+		{work: work, ours: t[0].figure(), beside: "`deno eval`", peer: t[1].figure(), atMost: 0.7},
+		{work: work, ours: t[0].figure(), beside: nodeQuickJS, peer: t[2].figure(), atMost: 0.25},
+	}, nil
+}
+
+// measureIdle weighs a worker that has been given to a run and waits for a cell.
+func measureIdle(r *rig) ([]row, error) {
+	w, err := site.Of(r.sup).Start(r.ctx, drive.Job, launch.Terms{})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	node, err := r.startPeer("evaluate")
+	if err != nil {
+		return nil, err
+	}
+	defer node.close()
+	if err := node.ask("1+2", new(any)); err != nil {
+		return nil, err
+	}
+	time.Sleep(time.Second)
+	ours, err := privateBytes(w.Pid())
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := privateBytes(node.cmd.Process.Pid)
+	const work = "Private memory of an idle worker"
+	return []row{
+		{work: work, ours: megabytes(ours), beside: "its ceiling", peer: megabytes(8e6), atMost: 1},
+		{work: work, ours: megabytes(ours), beside: nodeQuickJS, peer: megabytes(theirs)},
+	}, err
+}
