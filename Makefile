@@ -1,0 +1,59 @@
+# Every target installs what it needs beyond Go, Node.js with npm, and make.
+export CGO_ENABLED := 0
+export PATH := $(PATH):$(CURDIR)/.tools/deno/bin
+
+PREFIX ?= $(HOME)/.local
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+NODE_BIN := guest/node_modules/.bin
+TS_PROJECTS := $(shell find . -name node_modules -prune -o -name testdata -prune -o -name tsconfig.json -print)
+NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit bench/peers)
+
+.PHONY: build example test test-long race lint cross bench install clean browser
+
+build:
+	go build -o bin/ ./cmd/supervisor ./cmd/cellworker
+
+example: build
+	bin/supervisor run --input examples/cells/orders.json examples/cells/orders.ts
+
+test: build browser
+	bin/supervisor setup --all
+	go test -timeout 15m ./...
+
+# The full-sized variants of the slow tests.
+test-long:
+	CELLBLOCK_LONG=1 GOFLAGS=-count=1 $(MAKE) test
+
+# The race detector needs a C compiler. It watches the supervisor's side; workers are built as usual.
+race: build browser
+	CGO_ENABLED=1 go test -race -timeout 30m ./...
+
+lint: $(GOLANGCI) $(NODE_MODULES)
+	$(GOLANGCI) run
+	$(NODE_BIN)/eslint --max-warnings 0 .
+	@set -e; for project in $(TS_PROJECTS); do echo tsc --noEmit -p $$project; $(NODE_BIN)/tsc --noEmit -p $$project; done
+
+cross:
+	GOARCH=arm64 go build -o bin/arm64/ ./cmd/supervisor ./cmd/cellworker
+
+# BENCH takes the flags of ./bench, such as BENCH='-only cli'.
+bench: build $(NODE_MODULES)
+	@command -v deno >/dev/null || ! command -v micromamba >/dev/null || micromamba create -q -y -p $(CURDIR)/.tools/deno -c conda-forge deno
+	go run ./bench $(BENCH)
+
+install: build
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" bin/supervisor bin/cellworker
+
+clean:
+	rm -rf bin dist .tools
+
+browser:
+	@scripts/need-chromium
+
+$(GOLANGCI):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+%/node_modules/.installed-from: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund --prefer-offline
+	cp $< $@
