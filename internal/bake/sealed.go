@@ -1,0 +1,18 @@
+package bake
+
+import (
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/internal/userimage/wire"
+)
+
+func init() { addStep(assets.Core, bakeSealed) }
+
+func bakeSealed(o *oven) error {
+	return o.image(wire.SealedImage, func(inst *engine.Instance) error {
+		if err := o.bootWeb(inst); err != nil {
+			return err
+		}
+		return o.boot(inst, "core/sealed/index.ts", false)
+	})
+}

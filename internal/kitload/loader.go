@@ -1,0 +1,111 @@
+// Package kitload finds the modules of a user's app, and turns each file into
+// CommonJS for the guest to run. It parses untrusted source, so it belongs in a
+// confined worker.
+//
+// Files are turned one at a time, as the guest requires them. A bundler would
+// need a file system, and one package that can't load would fail them all.
+package kitload
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/cellblock-run/cellblock/internal/filetree"
+	"github.com/cellblock-run/cellblock/internal/resolve"
+)
+
+// FS is a *filetree.Tree, or a way to ask one.
+type FS interface {
+	resolve.FS
+	List(path string) (filetree.Entry, []string)
+}
+
+// Loader serves one build.
+type Loader struct {
+	fs       FS
+	resolver *resolve.Resolver
+	// If the app declares no alias, it assumes that "@/" means the folder assumed.
+	assumes bool
+	assumed string
+}
+
+// New returns a Loader for the app at the root of fs.
+func New(fs FS) *Loader {
+	r := resolve.New(eitherConfig{fs}, 0)
+	r.Conditions = []string{"browser", "development"}
+	return &Loader{fs: fs, resolver: r}
+}
+
+// eitherConfig lets a jsconfig.json stand in for a tsconfig.json.
+type eitherConfig struct{ FS }
+
+func (fs eitherConfig) Read(name string) (filetree.Entry, string) {
+	entry, text := fs.FS.Read(name)
+	if entry.Kind == filetree.Missing && path.Base(name) == "tsconfig.json" {
+		return fs.FS.Read(path.Join(path.Dir(name), "jsconfig.json"))
+	}
+	return entry, text
+}
+
+var loaders = map[string]api.Loader{
+	".js": api.LoaderJSX, ".jsx": api.LoaderJSX, ".mjs": api.LoaderJS, ".cjs": api.LoaderJS,
+	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS, ".tsx": api.LoaderTSX, ".json": api.LoaderJSON,
+}
+
+// isAsset reports whether an app's bundler would make a style sheet or a URL of the file.
+func isAsset(name string) bool {
+	const extensions = ".css .scss .sass .less .svg .png .jpg .jpeg .gif .webp .avif .ico .woff .woff2 .ttf .mp3 .mp4 .wav"
+	name, _, _ = strings.Cut(name, "?")
+	return slices.Contains(strings.Fields(extensions), path.Ext(name))
+}
+
+// Resolve gives the file that specifier means in importer. A package's CommonJS
+// build is preferred whoever asks, so that there is one copy of its state.
+func (l *Loader) Resolve(importer, specifier string) (string, error) {
+	if isAsset(specifier) {
+		return specifier, nil
+	}
+	if rest, ok := strings.CutPrefix(specifier, "@/"); ok && l.assumes {
+		importer, specifier = "package.json", "./"+l.assumed+rest
+	}
+	file, failed := l.resolver.Resolve(importer, specifier, true)
+	if failed != nil {
+		file, failed = l.resolver.Resolve(importer, specifier, false)
+	}
+	if failed != nil {
+		// The resolver's advice is for commands that have that flag.
+		why, _, _ := strings.Cut(failed.Why, ", or allow the folder")
+		return "", fmt.Errorf("%s imports %q: %s", importer, specifier, why)
+	}
+	return file, nil
+}
+
+// Source gives a file as the body of a CommonJS module.
+func (l *Loader) Source(file string) (string, error) {
+	loader, text := api.LoaderText, file
+	if !isAsset(file) {
+		var entry filetree.Entry
+		if entry, text = l.fs.Read(file); entry.Kind != filetree.File {
+			return "", resolve.Failure(file, entry)
+		}
+		loader = loaders[path.Ext(file)]
+	}
+	result := api.Transform(text, api.TransformOptions{
+		Loader: loader, Sourcefile: file, Format: api.FormatCommonJS, Platform: api.PlatformNeutral,
+		JSX: api.JSXAutomatic, LogLevel: api.LogLevelSilent, LegalComments: api.LegalCommentsNone, MinifyWhitespace: true,
+		Supported: map[string]bool{"dynamic-import": false, "decorators": false, "hashbang": false},
+		Define:    map[string]string{"process.env.NODE_ENV": `"development"`, "import.meta.env": `{"DEV":true,"MODE":"development"}`},
+	})
+	if len(result.Errors) == 0 {
+		return string(result.Code), nil
+	}
+	first := result.Errors[0]
+	if first.Location != nil {
+		file = fmt.Sprint(file, ":", first.Location.Line)
+	}
+	return "", fmt.Errorf("%s: %s", file, first.Text)
+}

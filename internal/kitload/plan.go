@@ -1,0 +1,141 @@
+package kitload
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cellblock-run/cellblock/internal/filetree"
+	"github.com/cellblock-run/cellblock/internal/resolve"
+)
+
+// Required are the modules that mounting an artifact needs.
+var Required = []string{"react", "react/jsx-runtime", "react/jsx-dev-runtime", "react-dom", "react-dom/client"}
+
+// shared are the folders in which an app keeps what an artifact might import. Its pages and server are left out.
+var shared = []string{"components", "hooks", "lib"}
+
+type manifest struct {
+	Version                        string
+	Dependencies, PeerDependencies map[string]string
+	Cellblock                      struct{ Include, Exclude []string }
+}
+
+func (l *Loader) manifest(dir string) (m manifest, err error) {
+	name := path.Join(dir, "package.json")
+	entry, text := l.fs.Read(name)
+	if entry.Kind != filetree.File {
+		return m, resolve.Failure(name, entry)
+	}
+	if err := json.Unmarshal([]byte(text), &m); err != nil {
+		return m, fmt.Errorf("%s is not valid: %w", name, err)
+	}
+	return m, nil
+}
+
+// Plan lists the specifiers to load, the required ones first.
+func (l *Loader) Plan() ([]string, error) {
+	m, err := l.manifest(".")
+	if err != nil {
+		return nil, err
+	}
+	if l.fs.Look("node_modules").Kind != filetree.Dir {
+		return nil, errors.New("it has no node_modules: install its packages first")
+	}
+	found := slices.Concat(slices.Sorted(maps.Keys(m.Dependencies)), slices.Sorted(maps.Keys(m.PeerDependencies)))
+	if i := slices.Index(found, "next"); i >= 0 {
+		found = slices.Replace(found, i, i+1, "next/link", "next/image") // its root is the server
+	}
+	aliases, failed := l.resolver.Aliases()
+	if failed != nil {
+		return nil, failed
+	}
+	if len(aliases) == 0 {
+		// What nearly every artifact assumes.
+		aliases = []resolve.Alias{{Pattern: "@/*", Target: "*"}}
+		if l.fs.Look("src").Kind == filetree.Dir {
+			aliases[0].Target = "src/*"
+		}
+		l.assumed = strings.TrimSuffix(aliases[0].Target, "*")
+		l.assumes = true
+	}
+	for _, alias := range aliases {
+		found = append(found, l.expand(alias)...)
+	}
+	found = slices.DeleteFunc(found, func(specifier string) bool {
+		return strings.HasPrefix(specifier, "@types/") || slices.ContainsFunc(m.Cellblock.Exclude, func(left string) bool {
+			return strings.HasPrefix(specifier+"/", strings.TrimSuffix(left, "/")+"/")
+		})
+	})
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Concat(Required, found, m.Cellblock.Include), func(specifier string) bool {
+		again := seen[specifier]
+		seen[specifier] = true
+		return again
+	}), nil
+}
+
+// expand lists the specifiers that an alias gives to source files.
+func (l *Loader) expand(alias resolve.Alias) []string {
+	prefix, wild := strings.CutSuffix(alias.Pattern, "*")
+	dir := path.Dir(alias.Target)
+	switch {
+	case !strings.Contains(alias.Pattern, "*"):
+		return []string{alias.Pattern}
+	case !wild || path.Base(alias.Target) != "*" || resolve.InPackage(dir):
+		return nil
+	case dir != "." && l.fs.Look(path.Join(dir, shared[0])).Kind != filetree.Dir:
+		return l.walk(prefix, dir, map[string]bool{})
+	}
+	var found []string
+	for _, name := range shared {
+		found = append(found, l.walk(prefix+name+"/", path.Join(dir, name), map[string]bool{})...)
+	}
+	return found
+}
+
+// walk stops at a folder that it is already in, which a symlink can lead back to.
+func (l *Loader) walk(prefix, dir string, within map[string]bool) (found []string) {
+	entry, names := l.fs.List(dir)
+	if entry.Kind != filetree.Dir || within[entry.Path] {
+		return nil
+	}
+	within[entry.Path] = true
+	defer delete(within, entry.Path)
+	for _, name := range names {
+		ext := path.Ext(name)
+		stem := strings.TrimSuffix(name, ext)
+		_, isSource := loaders[ext]
+		switch {
+		case name == "node_modules" || strings.HasPrefix(name, "__"):
+		case !isSource:
+			found = append(found, l.walk(prefix+name+"/", path.Join(dir, name), within)...)
+		case ext == ".json" || slices.Contains([]string{".d", ".test", ".spec", ".stories", ".server"}, path.Ext(stem)):
+		case stem == "index" && strings.Count(prefix, "/") > 1:
+			found = append(found, prefix+stem, strings.TrimSuffix(prefix, "/"))
+		default:
+			found = append(found, prefix+stem)
+		}
+	}
+	return found
+}
+
+// Versions gives the version of each installed package that the specifiers name.
+func (l *Loader) Versions(specifiers []string) map[string]string {
+	versions := map[string]string{}
+	for _, specifier := range specifiers {
+		parts := strings.SplitN(specifier, "/", 3)
+		name := parts[0]
+		if strings.HasPrefix(name, "@") && len(parts) > 1 {
+			name += "/" + parts[1]
+		}
+		if m, err := l.manifest(path.Join("node_modules", name)); err == nil && m.Version != "" {
+			versions[name] = m.Version
+		}
+	}
+	return versions
+}

@@ -1,0 +1,108 @@
+package worker
+
+import (
+	"encoding/json"
+	"errors"
+	"runtime/debug"
+	"slices"
+
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/filetree"
+	"github.com/cellblock-run/cellblock/internal/kitload"
+	"github.com/cellblock-run/cellblock/internal/userimage/wire"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+func init() {
+	jobs[wire.JobKit] = func(inst *engine.Instance, link *ipc.Link) handler {
+		return func(request ipc.Message) (ipc.Message, error) {
+			var build wire.Build
+			if err := json.Unmarshal(request.Body, &build); err != nil {
+				return ipc.Message{}, err
+			}
+			return buildKit(inst, link, build.Limits)
+		}
+	}
+}
+
+// buildKit loads an app's modules into the built-in kit's image, in place of the kit's own.
+func buildKit(inst *engine.Instance, link *ipc.Link, limits wire.Limits) (ipc.Message, error) {
+	loader := kitload.New(kitFiles{link})
+	plan, err := loader.Plan()
+	if err != nil {
+		return failedAnswer(inst, limits, "reading the app", err), nil
+	}
+	inst.Host = func(op string, args []string) string { return serveKit(loader, op, args) }
+	beginWithin(inst, limits)
+	for _, specifier := range plan {
+		why, err := inst.Call("kitLoad", specifier)
+		if err == nil && why != "" && slices.Contains(kitload.Required, specifier) {
+			err = errors.New(why)
+		}
+		if err != nil {
+			return failedAnswer(inst, limits, "loading "+specifier, err), nil
+		}
+		// A package's background work is no artifact's fault.
+		for inst.RunJobs() != nil && inst.Cut() == engine.NotCut {
+		}
+	}
+	var report wire.KitReport
+	text, err := inst.Call("kitInstall")
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &report)
+	}
+	if err != nil {
+		return failedAnswer(inst, limits, "installing the modules", err), nil
+	}
+	report.Versions = loader.Versions(report.Modules)
+	return sendImage(inst, link, report)
+}
+
+// serveKit answers the guest's loader: "+" and a result, or "-" and why there is none.
+func serveKit(loader *kitload.Loader, op string, args []string) string {
+	var result string
+	var err error
+	switch {
+	case op == "kitResolve" && len(args) == 2:
+		result, err = loader.Resolve(args[0], args[1])
+	case op == "kitSource" && len(args) == 1:
+		// esbuild needs the collector, and the guest is paused.
+		defer debug.SetGCPercent(debug.SetGCPercent(100))
+		result, err = loader.Source(args[0])
+	default:
+		return ""
+	}
+	if err != nil {
+		return "-" + err.Error()
+	}
+	return "+" + result
+}
+
+// kitFiles asks the supervisor about the app's folder.
+type kitFiles struct{ link *ipc.Link }
+
+func (f kitFiles) ask(kind, path string) (reply wire.Reply, text string) {
+	m, err := askNext(f.link, ipc.Message{Kind: kind, Blob: []byte(path)})
+	if err == nil {
+		err = json.Unmarshal(m.Body, &reply)
+	}
+	if err != nil {
+		reply.Entry = filetree.Entry{Kind: filetree.Unreadable, Why: "can't be asked for: " + err.Error()}
+	}
+	return reply, string(m.Blob)
+}
+
+func (f kitFiles) Look(path string) filetree.Entry {
+	reply, _ := f.ask(wire.KindLook, path)
+	return reply.Entry
+}
+
+func (f kitFiles) Read(path string) (filetree.Entry, string) {
+	reply, text := f.ask(wire.KindRead, path)
+	return reply.Entry, text
+}
+
+func (f kitFiles) List(path string) (filetree.Entry, []string) {
+	reply, _ := f.ask(wire.KindList, path)
+	return reply.Entry, reply.Names
+}
