@@ -1,0 +1,161 @@
+// The document: linkedom's tree, with its classes made global and its shortcuts made to behave as a browser's do.
+import * as linkedom from "linkedom";
+import { define } from "./define";
+import { PageTarget } from "./events";
+
+const parsed = linkedom.parseHTML('<!doctype html><html lang="en"><head></head><body><div id="root"></div></body></html>');
+const pageDocument = parsed.document as unknown as Document;
+
+for (const [name, value] of Object.entries(linkedom)) {
+  if (/^[A-Z]/.test(name) && !/Event|Facades|HTMLClasses/.test(name)) define(globalThis, { [name]: value });
+}
+define(globalThis, {
+  document: pageDocument,
+  HTMLDocument: pageDocument.constructor,
+  SVGSVGElement: linkedom.SVGElement,
+  Image: parsed.Image,
+  MutationObserver: parsed.MutationObserver,
+  customElements: parsed.customElements,
+  NodeFilter: { SHOW_ALL: -1, SHOW_ELEMENT: 1, SHOW_TEXT: 4, SHOW_COMMENT: 128, FILTER_ACCEPT: 1, FILTER_REJECT: 2, FILTER_SKIP: 3 },
+});
+
+// Nodes take our events. It also spares each node, attributes included, the Map that linkedom's base class makes.
+Object.setPrototypeOf(Object.getPrototypeOf(Node), PageTarget);
+Object.setPrototypeOf(Node.prototype, PageTarget.prototype);
+for (const name of Object.getOwnPropertyNames(HTMLElement.prototype)) {
+  if (name.startsWith("on")) Reflect.deleteProperty(HTMLElement.prototype, name);
+}
+
+// linkedom gives most tags the plain HTMLElement class.
+const classOfTag = new Map<string, new (owner: Document, tag: string) => HTMLElement>();
+for (const [name, tags] of Object.entries({
+  Div: "div", Span: "span", Paragraph: "p", Form: "form", Label: "label", FieldSet: "fieldset", UList: "ul", OList: "ol",
+  Table: "table", TableRow: "tr", TableCell: "td th", Audio: "audio", Video: "video", Details: "details",
+  Progress: "progress", Pre: "pre",
+})) {
+  for (const tag of tags.split(" ")) classOfTag.set(tag, Reflect.get(globalThis, `HTML${name}Element`));
+}
+for (const Media of [HTMLAudioElement, HTMLVideoElement]) Object.setPrototypeOf(Media.prototype, HTMLMediaElement.prototype);
+
+const createElement = pageDocument.createElement;
+const { head, body } = pageDocument;
+define(pageDocument, {
+  head,
+  body,
+  defaultView: globalThis,
+  createElement(name: string, options?: ElementCreationOptions): HTMLElement {
+    const tag = String(name).toLowerCase();
+    const Class = classOfTag.get(tag);
+    if (Class) return new Class(pageDocument, tag);
+    if (!/^[a-z][^\s/>]*$/.test(tag)) {
+      throw new DOMException(`The tag name provided ('${name}') is not a valid name.`, "InvalidCharacterError");
+    }
+    return createElement.call(pageDocument, tag, options);
+  },
+  createEvent: () => new CustomEvent(""),
+  createTreeWalker,
+  getElementsByName: (name: string) => pageDocument.querySelectorAll(`[name=${JSON.stringify(name)}]`),
+});
+
+const classList = Object.getOwnPropertySymbols(body).find((symbol) => symbol.description === "classList") as symbol;
+for (const name of ["className", "getAttribute", "setAttribute"]) Reflect.deleteProperty(SVGElement.prototype, name);
+
+function attributeName(element: Element, name: string): string {
+  return "ownerSVGElement" in element ? name : name.toLowerCase();
+}
+
+const { removeAttribute } = Element.prototype;
+const AttrClass = Object.getPrototypeOf(Attr) as new (owner: Document, name: string, value: string) => Attr;
+
+define(Element.prototype, {
+  getAttribute(name: string): string | null {
+    return this.getAttributeNode(attributeName(this, name))?.value ?? null;
+  },
+  hasAttribute(name: string): boolean {
+    return this.getAttributeNode(attributeName(this, name)) !== null;
+  },
+  removeAttribute(name: string): void {
+    removeAttribute.call(this, attributeName(this, name));
+  },
+  // linkedom splits every class attribute into a token list as it is set. Here that waits until classList is read.
+  setAttribute(name: string, value: unknown): void {
+    name = attributeName(this, name);
+    const text = `${value}`;
+    const attribute = this.getAttributeNode(name);
+    if (!attribute) this.setAttributeNode(new AttrClass(this.ownerDocument, name, text));
+    else if (attribute.value !== text) attribute.value = text;
+    else return;
+    if (name === "class") Reflect.set(this, classList, null);
+  },
+  get className(): string {
+    return this.getAttributeNode("class")?.value ?? "";
+  },
+  set className(value: string) {
+    this.setAttribute("class", value);
+  },
+  get innerText(): string {
+    return this.textContent ?? "";
+  },
+  set innerText(value: string) {
+    this.textContent = value;
+  },
+});
+
+define(SVGElement.prototype, {
+  get tagName(): string {
+    return this.localName;
+  },
+  get nodeName(): string {
+    return this.localName;
+  },
+});
+
+function lineage(node: Node): Node[] {
+  return node.parentNode ? [...lineage(node.parentNode), node] : [node];
+}
+
+define(Node.prototype, {
+  get [Symbol.toStringTag](): string {
+    return this.constructor.name;
+  },
+  // linkedom compares depths, which misorders cousins. Radix sorts its items with this.
+  compareDocumentPosition(other: Node): number {
+    if (other === this) return 0;
+    const [mine, theirs] = [lineage(this), lineage(other)];
+    if (mine[0] !== theirs[0]) return 1 | 2 | 32;
+    const fork = mine.findIndex((node, i) => node !== theirs[i]);
+    if (fork < 0) return 16 | 4;
+    if (fork === theirs.length) return 8 | 2;
+    for (let node: Node | null = mine[fork]; node; node = node.nextSibling) if (node === theirs[fork]) return 4;
+    return 2;
+  },
+});
+for (const target of [Node, Node.prototype]) {
+  ["DISCONNECTED", "PRECEDING", "FOLLOWING", "CONTAINS", "CONTAINED_BY"].forEach((name, bit) => {
+    define(target, { ["DOCUMENT_POSITION_" + name]: 1 << bit });
+  });
+}
+
+function createTreeWalker(root: Node, show = -1, filter?: NodeFilter | null) {
+  const judge = (node: Node): number => {
+    if (!(show & (1 << (node.nodeType - 1)))) return NodeFilter.FILTER_SKIP;
+    return !filter ? NodeFilter.FILTER_ACCEPT : typeof filter === "function" ? filter(node) : filter.acceptNode(node);
+  };
+  const after = (node: Node | null, descend: boolean): Node | null => {
+    if (descend && node?.firstChild) return node.firstChild;
+    while (node && node !== root && !node.nextSibling) node = node.parentNode;
+    return node && node !== root ? node.nextSibling : null;
+  };
+  return {
+    root,
+    currentNode: root,
+    nextNode(): Node | null {
+      for (let node = after(this.currentNode, true); node; ) {
+        const verdict = judge(node);
+        if (verdict === NodeFilter.FILTER_ACCEPT) return (this.currentNode = node);
+        node = after(node, verdict !== NodeFilter.FILTER_REJECT);
+      }
+      return null;
+    },
+  };
+}

@@ -1,0 +1,74 @@
+// Focus, and what a click does once its listeners have run.
+import { define } from "./define";
+
+let focused: Element | null = null;
+
+const focusable = new Set(["a", "button", "input", "select", "textarea", "summary"]);
+
+function moveFocus(to: Element | null): void {
+  const from = focused?.isConnected ? focused : null;
+  if (from === to) return;
+  focused = null;
+  from?.dispatchEvent(new FocusEvent("blur", { relatedTarget: to }));
+  from?.dispatchEvent(new FocusEvent("focusout", { relatedTarget: to, bubbles: true }));
+  // A blur listener may have put the focus somewhere itself.
+  if (focused) return;
+  focused = to;
+  to?.dispatchEvent(new FocusEvent("focus", { relatedTarget: from }));
+  to?.dispatchEvent(new FocusEvent("focusin", { relatedTarget: from, bubbles: true }));
+}
+
+/** Clicks as a browser does: a checkbox flips, a label passes the click on, and a submit button submits. */
+export function click(element: Element, init: MouseEventInit = {}): void {
+  if (element.closest("button[disabled],input[disabled]")) return;
+  const box = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type) ? element : undefined;
+  const was = box?.checked ?? false;
+  if (box) setNatively(box, "checked", box.type === "radio" || !was);
+  const changed = box !== undefined && box.checked !== was;
+  if (!element.dispatchEvent(new PointerEvent("click", { bubbles: true, cancelable: true, detail: 1, ...init }))) {
+    if (box) setNatively(box, "checked", was);
+    return;
+  }
+  if (changed) {
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+    box.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+  const actor = element.closest<HTMLButtonElement | HTMLLabelElement>("button,input,select,textarea,label");
+  if (actor instanceof HTMLLabelElement) actor.control?.click();
+  else if (actor?.type === "submit" && actor.isConnected) actor.form?.requestSubmit(actor);
+  else if (actor?.type === "reset") actor.form?.reset();
+}
+
+/** Changes a field as its user would: past the setter that React puts on the element to tell its own writes apart. */
+export function setNatively(field: Element, property: "value" | "checked", value: string | boolean): void {
+  Reflect.set(Object.getPrototypeOf(field), property, value, field);
+}
+
+for (const name of ["blur", "click"]) Reflect.deleteProperty(HTMLElement.prototype, name);
+
+define(Element.prototype, {
+  get tabIndex(): number {
+    const index = parseInt(this.getAttribute("tabindex") ?? "");
+    return Number.isNaN(index) ? (focusable.has(this.localName) ? 0 : -1) : index;
+  },
+  set tabIndex(index: number) {
+    this.setAttribute("tabindex", String(index));
+  },
+  focus(): void {
+    const takesFocus = focusable.has(this.localName) || this.hasAttribute("tabindex") || this.hasAttribute("contenteditable");
+    if (takesFocus && this.isConnected && !this.hasAttribute("disabled")) moveFocus(this);
+  },
+  blur(): void {
+    if (focused === this) moveFocus(null);
+  },
+  click(): void {
+    click(this, { detail: 0 });
+  },
+});
+
+define(document, {
+  get activeElement(): Element {
+    return focused?.isConnected ? focused : document.body;
+  },
+  hasFocus: () => true,
+});

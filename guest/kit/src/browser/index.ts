@@ -1,0 +1,12 @@
+// A browser for React to run in, on top of core/web. Importing this installs it; each file builds on those above it.
+import "./clock";
+import "./repeatable";
+import "./events";
+import "./dom";
+import "./style";
+import "./layout";
+import "./focus";
+import "./forms";
+import "./media";
+import "./network";
+import "./window";

@@ -1,0 +1,88 @@
+// Tells what we lack from what an artifact made up. Every name that Chrome has and this page does not becomes a trap;
+// any other name stays undefined, as it is in a browser.
+import { artifactFile } from "../program";
+import { define } from "./define";
+import { lack, page } from "./page";
+
+/** Chrome's interfaces, each with its members. "Window" includes the global constructors. */
+export type PlatformNames = Record<string, string[]>;
+
+/** The last missing name that a library read. Libraries probe for features, so that alone means nothing. */
+export const probe = { what: "", frame: "" };
+
+/** A value that passes a feature test, as the real one would, and reports any real use of it. */
+function standIn(what: string): unknown {
+  const used = () => lack(what);
+  return new Proxy(function () {}, { apply: used, construct: used, get: used, set: used, has: used });
+}
+
+function trap(holder: object, name: string, what: string): void {
+  Object.defineProperty(holder, name, {
+    configurable: true,
+    get() {
+      if (name.startsWith("on") && name === name.toLowerCase()) return null;
+      const frame = new Error().stack?.split("\n", 2)[1] ?? "";
+      if (frame.includes(artifactFile)) return standIn(what);
+      Object.assign(probe, { what, frame });
+      return undefined;
+    },
+    set(value: unknown) {
+      Object.defineProperty(this, name, { value, configurable: true, enumerable: true, writable: true });
+    },
+  });
+}
+
+/** What the hosts of artifacts add to window. */
+const hostGlobals = ["claude", "fs", "storage", "openai"];
+
+function trapMembers(target: object, label: string, names: string[]): void {
+  const missing = names.filter((name) => !(name in target));
+  if (missing.length === 0) return;
+  // The traps go in a prototype of their own, where libraries that test with hasOwnProperty don't see them.
+  const holder = Object.create(Object.getPrototypeOf(target));
+  for (const name of missing) trap(holder, name, label + name);
+  Object.setPrototypeOf(target, holder);
+}
+
+/** Sets the traps. It runs after the libraries have loaded, so that they choose their fallbacks undisturbed. */
+export function trapLacks(platform: PlatformNames): void {
+  const instances: Record<string, object | undefined> = {
+    Navigator: navigator, Performance: performance, Crypto: crypto, Screen: screen, History: history, Location: location,
+    Clipboard: navigator.clipboard, MediaDevices: navigator.mediaDevices, FontFaceSet: document.fonts, Selection: getSelection() ?? undefined,
+    VisualViewport: visualViewport ?? undefined, Document: document, Intl, CSS, console,
+    DOMTokenList: Object.getPrototypeOf(document.body.classList), Range: Object.getPrototypeOf(document.createRange()),
+  };
+  for (const [name, members] of Object.entries(platform)) {
+    // One class stands for all of SVG's.
+    const Class: unknown = Reflect.get(globalThis, /^SVG.*Element$/.test(name) ? "SVGElement" : name);
+    const target = instances[name] ?? (typeof Class === "function" ? (Class.prototype as object | undefined) : undefined);
+    if (!target || name === "Window") continue;
+    const own = members.filter((member) => !member.endsWith("_static"));
+    trapMembers(target, name + ".", target === SVGElement.prototype ? own.filter((m) => !/^(name|type|href|target)$/.test(m)) : own);
+    const statics = members.filter((member) => member.endsWith("_static")).map((member) => member.slice(0, -"_static".length));
+    const holder = typeof Class === "function" ? Class : target;
+    for (const member of statics) if (!(member in holder)) trap(holder, member, `${name}.${member}`);
+  }
+  // linkedom has no class for <dialog>.
+  trapMembers(HTMLElement.prototype, "HTMLDialogElement.", ["show", "showModal", "close"]);
+  trapMembers(globalThis, "", [...platform.Window, ...hostGlobals]);
+}
+
+/** Reports the lacks that libraries hide, or that they raise as errors which an artifact might catch. */
+export function trapLibraries(tone: Record<string, unknown> | undefined): void {
+  // With no Web Audio, Tone falls back on a context whose nodes are empty objects.
+  const context = (tone?.getContext as (() => object) | undefined)?.();
+  for (const name of context ? Object.getOwnPropertyNames(Object.getPrototypeOf(context)) : []) {
+    if (name.startsWith("create")) define(context as object, { [name]: () => lack("Web Audio (which Tone needs)") });
+  }
+  // Our Intl refuses a locale or a time zone that it has no data for with a RangeError.
+  define(globalThis, {
+    RangeError: new Proxy(RangeError, {
+      construct(target, args, newTarget) {
+        const what = /^(.*?) (?:is|are) not available here/.exec(String(args[0]))?.[1];
+        if (what) page.lacks(`${what} (Intl)`);
+        return Reflect.construct(target, args, newTarget);
+      },
+    }),
+  });
+}

@@ -1,0 +1,99 @@
+// Canvas 2D, images and audio elements. They take what a page asks of them, and neither draw, load nor play.
+import { define, never, noop } from "./define";
+import { lack } from "./page";
+
+const noops = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, noop]));
+
+class PageImageData {
+  data: Uint8ClampedArray;
+  width: number;
+  height: number;
+
+  constructor(first: number | Uint8ClampedArray, second: number, third?: number) {
+    const blank = typeof first === "number";
+    this.width = Math.abs(Math.trunc(blank ? first : second));
+    this.height = Math.abs(Math.trunc(blank ? second : (third ?? first.length / 4 / second)));
+    this.data = blank ? new Uint8ClampedArray(this.width * this.height * 4) : first;
+  }
+}
+
+class Path {}
+define(Path.prototype, noops("addPath arc arcTo bezierCurveTo closePath ellipse lineTo moveTo quadraticCurveTo rect roundRect"));
+
+const gradient = () => ({ addColorStop: noop });
+
+class Context2D {
+  constructor(public canvas: HTMLCanvasElement) {}
+}
+define(Context2D.prototype, {
+  ...noops("arcTo beginPath bezierCurveTo clearRect clip closePath drawImage ellipse fill fillRect fillText lineTo moveTo"),
+  ...noops("putImageData quadraticCurveTo rect reset resetTransform restore rotate roundRect save scale setLineDash"),
+  ...noops("setTransform stroke strokeRect strokeText transform translate"),
+  ...{ fillStyle: "#000000", strokeStyle: "#000000", font: "10px sans-serif", textAlign: "start", textBaseline: "alphabetic" },
+  ...{ lineWidth: 1, lineCap: "butt", lineJoin: "miter", lineDashOffset: 0, miterLimit: 10, globalAlpha: 1, filter: "none" },
+  ...{ shadowBlur: 0, shadowColor: "rgba(0, 0, 0, 0)", shadowOffsetX: 0, shadowOffsetY: 0 },
+  ...{ globalCompositeOperation: "source-over", imageSmoothingEnabled: true },
+  arc: noop,
+  createLinearGradient: gradient,
+  createRadialGradient: gradient,
+  createConicGradient: gradient,
+  createPattern: () => ({ setTransform: noop }),
+  createImageData: (from: number | ImageData, height: number) =>
+    typeof from === "object" ? new PageImageData(from.width, from.height) : new PageImageData(from, height),
+  getImageData: (_x: number, _y: number, width: number, height: number) => new PageImageData(width, height),
+  getLineDash: () => [],
+  isPointInPath: () => false,
+  isPointInStroke: () => false,
+  measureText(text: unknown) {
+    const width = String(text).length * 7;
+    return { width, actualBoundingBoxLeft: 0, actualBoundingBoxRight: width, actualBoundingBoxAscent: 8, actualBoundingBoxDescent: 2 };
+  },
+});
+
+const context = Symbol("context");
+
+for (const [axis, fallback] of [["width", 300], ["height", 150]] as const) {
+  define(HTMLCanvasElement.prototype, {
+    get [axis](): number {
+      const size = parseInt(this.getAttribute(axis) ?? "");
+      return size >= 0 ? size : fallback;
+    },
+    set [axis](size: number) {
+      this.setAttribute(axis, String(size));
+    },
+  });
+}
+
+define(HTMLCanvasElement.prototype as HTMLCanvasElement & { [context]?: Context2D }, {
+  getContext(kind: string): Context2D | null {
+    if (kind === "2d") return (this[context] ??= new Context2D(this));
+    return /webgl|webgpu|bitmaprenderer/.test(kind) ? lack(`WebGL (the canvas context "${kind}")`) : null;
+  },
+  toDataURL: () => "data:,",
+  toBlob: noop,
+});
+
+define(HTMLImageElement.prototype, { complete: false, naturalWidth: 0, naturalHeight: 0, crossOrigin: null, decode: never });
+
+define(HTMLMediaElement.prototype, {
+  ...{ src: "", currentTime: 0, duration: NaN, volume: 1, playbackRate: 1, readyState: 0, srcObject: null },
+  ...{ paused: true, ended: false, muted: false, loop: false },
+  play(): Promise<void> {
+    Object.assign(this, { paused: false });
+    return never();
+  },
+  pause(): void {
+    Object.assign(this, { paused: true });
+  },
+  load: noop,
+  canPlayType: () => "maybe",
+});
+
+define(globalThis, {
+  CanvasRenderingContext2D: Context2D,
+  Path2D: Path,
+  ImageData: PageImageData,
+  Audio: function Audio(src = "") {
+    return Object.assign(document.createElement("audio"), { src });
+  },
+});

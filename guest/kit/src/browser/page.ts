@@ -1,0 +1,26 @@
+/** How the page tells its driver what happened. A driver replaces these. */
+export const page = {
+  /** An exception that nothing caught, in a timer or a listener. */
+  uncaught(error: unknown): void {
+    throw error;
+  },
+  /** A console call, with its raw arguments. */
+  log: (() => {}) as (level: "log" | "warn" | "error", args: unknown[]) => void,
+  /** The artifact used something that a browser has and this page does not. */
+  lacks: (() => {}) as (what: string) => void,
+};
+
+/** Calls a callback as the event loop does: what it throws is reported, and the loop goes on. */
+export function guarded(callback: () => void): void {
+  try {
+    callback();
+  } catch (error) {
+    page.uncaught(error);
+  }
+}
+
+/** Reports a lack before throwing, so that no catch or error boundary can hide it. */
+export function lack(what: string): never {
+  page.lacks(what);
+  throw new Error(`${what} is not available here`);
+}

@@ -1,0 +1,54 @@
+// The little that we read from React's development internals. Each use degrades to "unknown" if they change.
+import * as React from "react";
+import { lineOfProps } from "./jsx";
+
+interface Fiber {
+  type: unknown;
+  return: Fiber | null;
+  pendingProps: unknown;
+}
+
+interface Internals {
+  A?: { getOwner?(): Fiber | null } | null;
+}
+
+const internals: Internals = Reflect.get(React, "__CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE") ?? {};
+
+// React captures a stack for every element until this count passes a cap. Messages and warnings don't need them.
+Object.defineProperty(internals, "recentlyCreatedOwnerStacks", { get: () => Infinity, set() {} });
+
+let dispatcher: Internals["A"];
+
+/** Call this while a component renders: only then does React show the object that knows the current fiber. */
+export function findDispatcher(): void {
+  dispatcher ??= internals.A;
+}
+
+export interface Place {
+  name: string;
+  /** The artifact's line that has this tag, if the artifact made it. */
+  line?: number;
+}
+
+function nameOf(type: unknown): string | undefined {
+  if (typeof type === "string") return type;
+  const { displayName, name, render, $$typeof } = (type ?? {}) as { displayName?: string; name?: string; render?: unknown; $$typeof?: symbol };
+  if (typeof type === "function") return displayName || name || "Anonymous";
+  return $$typeof && render ? displayName || nameOf(render) : undefined;
+}
+
+/** The component that React is working on or reporting about, and then its ancestors. */
+export function currentPlaces(): Place[] {
+  const places: Place[] = [];
+  for (let fiber = dispatcher?.getOwner?.(); fiber; fiber = fiber.return) {
+    const name = nameOf(fiber.type);
+    if (name) places.push({ name: String(name), line: lineOfProps.get(fiber.pendingProps as object) });
+  }
+  return places;
+}
+
+/** The props that React rendered a DOM element with. */
+export function propsOf(element: Element): Record<string, unknown> {
+  const key = Object.keys(element).find((name) => name.startsWith("__reactProps$"));
+  return key ? Reflect.get(element, key) : {};
+}

@@ -1,0 +1,111 @@
+// Links a compiled artifact to the kit, runs its top level and picks its component. It needs nothing of our browser.
+import { createElement, isValidElement, type ComponentType } from "react";
+import { page } from "./browser/page";
+import { LoadError, suggest } from "./fault";
+import { isComponent, jsxRuntime } from "./jsx";
+import { canonical, isDroppedIcon, modules, resolveModule, uiPrefix, type Module } from "./modules";
+import type { Import, Program } from "./program";
+import { scope } from "./scope";
+
+type Warn = (message: string, line?: number) => void;
+
+const compilerImport = (entry: Import) => entry.from === "react/jsx-dev-runtime";
+const family = (name: string) => (name.startsWith(uiPrefix) ? uiPrefix : name);
+const droppedIcon = (name: string) => `The brand icon ${name} is no longer in lucide-react; it needs a release before 1.0.`;
+
+function importedValues(entry: Import, module: Module, warn: Warn): unknown[] {
+  const from = canonical(entry.from);
+  return entry.names.map((name) => {
+    if (name === "*") return module;
+    if (from === "lucide-react" && isDroppedIcon(name)) warn(droppedIcon(name), entry.line);
+    if (name in module) return module[name];
+    if (from === "@/lib/utils") throw new LoadError("kit", `The render kit's "${entry.from}" has only cn, and not "${name}".`, entry.line);
+    const what = name === "default" ? "default export" : `${from === "lucide-react" ? "icon" : "export"} named "${name}"`;
+    const home = scope().get(name)?.from;
+    const hint = name === "default" ? " Import its parts by name." : home && home !== "lucide-react" ? ` It is in "${home}".` : suggest(name, Object.keys(module));
+    throw new LoadError("artifact", `"${entry.from}" has no ${what}.${hint}`, entry.line);
+  });
+}
+
+/**
+ * Puts the names that an artifact mentions in scope, as globals, so that its own declarations win. An artifact that
+ * imports from a module gets no more of that module for free: there, a name not imported is a forgotten import.
+ * It returns the icons that can't be globals because a built-in has their name.
+ */
+function bindScope(program: Program, warn: Warn): Map<unknown, unknown> {
+  const imported = new Set(program.imports.filter((entry) => !compilerImport(entry)).map((entry) => family(canonical(entry.from))));
+  const meant = new Map<unknown, unknown>();
+  for (const name of program.words) {
+    const found = scope().get(name);
+    if (!found || (found.from && imported.has(family(found.from)))) continue;
+    if (Object.hasOwn(globalThis, name)) {
+      meant.set(Reflect.get(globalThis, name), found.value);
+      continue;
+    }
+    const settle = (value: unknown) => void Object.defineProperty(globalThis, name, { value, configurable: true, writable: true });
+    Object.defineProperty(globalThis, name, {
+      configurable: true,
+      set: settle,
+      get() {
+        if (isDroppedIcon(name)) warn(droppedIcon(name));
+        if (found.from && imported.size > 0) warn(`${name} is not imported from "${found.from}"; this works only in a host that puts it in scope.`);
+        settle(found.value);
+        return found.value;
+      },
+    });
+  }
+  return meant;
+}
+
+/** In scope, Tooltip is the UI component. With no children it can only be the one that goes inside a chart. */
+function isChartTooltip(type: unknown, props: object): boolean {
+  return type === scope().get("Tooltip")?.value && !("children" in props);
+}
+
+function pick({ exports, declared }: Awaited<ReturnType<Program["body"]>>): ComponentType | undefined {
+  if ("default" in exports) {
+    const value = exports.default;
+    if (isComponent(value)) return value as ComponentType;
+    if (isValidElement(value)) throw new LoadError("artifact", "The default export is an element. Export the component itself: App, not <App />.");
+    throw new LoadError("artifact", `The default export is not a component: it is ${value == null ? value : "of type " + typeof value}.`);
+  }
+  const named = Object.keys(exports).filter((name) => /^[A-Z]/.test(name) && isComponent(exports[name]));
+  const candidates = [...["App", "Component", "Main"].map((name) => exports[name] ?? declared[name]), named.length === 1 && exports[named[0]]];
+  return candidates.find(isComponent) as ComponentType | undefined;
+}
+
+/** The error for an artifact that neither has a component nor mounts one itself. */
+export const noComponent = () =>
+  new LoadError("artifact", "No component was found. Export one as the default, or name it App, Component or Main.");
+
+/** Runs an artifact's top level, and gives its component if it has one. A LoadError says why it could not be linked. */
+export async function loadArtifact(program: Program, warn: Warn): Promise<ComponentType | undefined> {
+  const runtime = jsxRuntime(bindScope(program, warn));
+  if (program.words.includes("Tooltip") && Object.hasOwn(globalThis, "Tooltip") && !program.imports.some((entry) => entry.names.includes("Tooltip"))) {
+    const { jsxDEV } = runtime;
+    runtime.jsxDEV = (type, props, ...rest) => jsxDEV(isChartTooltip(type, props) ? (modules.get("recharts")?.Tooltip as never) : type, props, ...rest);
+  }
+  const values: unknown[] = [];
+  // A mistake in one import is certain, whatever we lack for another.
+  let lacking: LoadError | undefined;
+  for (const entry of program.imports) {
+    try {
+      const module = compilerImport(entry) ? { ...runtime, createElement } : resolveModule(entry.from, entry.line);
+      values.push(...importedValues(entry, module, warn));
+    } catch (error) {
+      if (!(error instanceof LoadError) || error.blame === "artifact") throw error;
+      lacking ??= error;
+    }
+  }
+  if (lacking) throw lacking;
+  const require = (specifier: string) => {
+    try {
+      return { __esModule: true, ...resolveModule(specifier) };
+    } catch (error) {
+      // The artifact may catch what a dynamic import throws.
+      if (error instanceof LoadError && error.blame === "kit") page.lacks(`The module "${specifier}"`);
+      throw error;
+    }
+  };
+  return pick(await program.body(require, ...values));
+}

@@ -1,0 +1,30 @@
+/** The file name that a compiled artifact has in stack traces. */
+export const artifactFile = "<artifact>";
+
+export interface Import {
+  from: string;
+  line: number;
+  /** The exports asked for, in the order of the body's parameters. "*" is the whole module. */
+  names: string[];
+}
+
+/** An artifact as internal/artifact compiles it: a script that calls `__artifact` with this. */
+export interface Program {
+  imports: Import[];
+  /** Every word of the code that could be a name from the scope. */
+  words: string[];
+  /** Runs the artifact's top level, given `require` and then each imported value. */
+  body(...values: unknown[]): Promise<{ exports: Record<string, unknown>; declared: Record<string, unknown> }>;
+}
+
+let current: Program | undefined;
+
+Object.assign(globalThis, { __artifact: (program: Program) => void (current = program) });
+
+/** The program whose script ran last. */
+export function takeProgram(): Program {
+  const program = current;
+  if (!program) throw new Error("no artifact has been evaluated");
+  current = undefined;
+  return program;
+}

@@ -1,0 +1,117 @@
+// Decides whose fault an error is, and keeps the first that ends the check.
+import { probe } from "../browser/lacks";
+import { dates } from "../browser/repeatable";
+import { LoadError, suggest } from "../fault";
+import { currentPlaces, type Place } from "../fiber";
+import { badTag } from "../jsx";
+import { artifactFile } from "../program";
+import { scope } from "../scope";
+
+export type Phase = "load" | "render" | "effect" | "interact";
+
+export interface Note {
+  message: string;
+  /** The artifact's line, for when `stack` has no frame of the artifact's. */
+  line?: number;
+  /** The engine's stack trace, in the positions of the compiled artifact. */
+  stack?: string;
+}
+
+export interface Finding extends Note {
+  status: "failed" | "inconclusive";
+  phase: Phase;
+  components: Place[];
+}
+
+const maxWarnings = 50;
+
+export const check = {
+  phase: "load" as Phase,
+  /** What --interact is doing, as the start of a message. */
+  step: "",
+  /** The words of the artifact's code, among which a misspelt name's original may be. */
+  words: [] as string[],
+  /** React's explanation of a bad hook call, which it logs just before the error that follows. */
+  hookAdvice: "",
+  finding: undefined as Finding | undefined,
+  warnings: new Map<string, Note>(),
+};
+
+const lineOf = (places: Place[]) => places.find((place) => place.line)?.line;
+
+export function warn(message: string, line = lineOf(currentPlaces())): void {
+  if (check.warnings.size < maxWarnings && !check.warnings.has(message)) check.warnings.set(message, { message, line });
+}
+
+/** React reports a render and an effect that throw in the same way; the innermost of its frames tells them apart. */
+function phaseOf(stack: string): Phase {
+  if (check.phase === "load" || check.phase === "interact") return check.phase;
+  const frame = /at (?:(commit[A-Z]|flush\w+Effects)|renderWithHooks|beginWork|completeWork|performUnitOfWork)/.exec(stack);
+  return frame ? (frame[1] ? "effect" : "render") : check.phase;
+}
+
+export function conclude(status: Finding["status"], note: Note): void {
+  const components = currentPlaces();
+  const message = check.step + note.message;
+  check.finding ??= { ...note, status, message, phase: phaseOf(note.stack ?? ""), components, line: note.line ?? lineOf(components) };
+}
+
+export function lacking(what: string, stack = new Error().stack): void {
+  conclude("inconclusive", { message: `${what} is not available in this check, so the artifact could not be judged.`, stack });
+}
+
+function describe(error: unknown): { text: string; stack: string } {
+  try {
+    const { name, message, stack } = Object(error) as Partial<Error>;
+    if (typeof message !== "string") return { text: `Uncaught ${JSON.stringify(error) ?? String(error)}`, stack: "" };
+    return { text: !name || name === "Error" ? message : `${name}: ${message}`, stack: String(stack ?? "") };
+  } catch {
+    return { text: "Uncaught exception", stack: "" };
+  }
+}
+
+const functionOf = (frame: string) => /at (\S+) \((.*?):\d+/.exec(frame)?.slice(1).join();
+
+/** Concludes that we are at fault if an error comes of something that we lack, and says whether it does. */
+export function blameOurselves(error: unknown): boolean {
+  const { text, stack } = describe(error);
+  const frames = stack.split("\n").filter((frame) => !frame.includes("(native)"));
+  const inLibrary = frames.length > 0 && !frames[0].includes(artifactFile);
+  if (/^(RangeError: Maximum call stack|InternalError: )/.test(text)) {
+    const cause = text.includes("call stack") ? "The stack here holds about 2,000 calls, fewer than a browser's. Look for endless recursion" : "The engine reached a limit of its own";
+    conclude("inconclusive", { message: `${text}. ${cause}.`, stack });
+  } else if (dates.unread !== undefined && /invalid (time|date)|Date value is NaN/i.test(text)) {
+    conclude("inconclusive", { message: `${text}. The engine could not read the date "${dates.unread}", which a browser may accept.`, stack });
+  } else if (inLibrary && text.startsWith("TypeError") && probe.frame && functionOf(probe.frame) === functionOf(frames[0])) {
+    lacking(probe.what, stack);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+function advice(text: string): string {
+  const name = /^ReferenceError: (\S+) is not defined$/.exec(text)?.[1];
+  if (!name) return "";
+  const from = scope().get(name)?.from;
+  if (from) return `. Import it from "${from}".`;
+  return "." + (suggest(name, check.words) || suggest(name, scope().keys()));
+}
+
+/** Judges an error that nothing handled. */
+export function uncaught(error: unknown): void {
+  if (check.finding) return;
+  if (error instanceof LoadError) {
+    conclude(error.blame === "artifact" ? "failed" : "inconclusive", { message: error.message, line: error.line, stack: error.line ? "" : error.stack });
+    return;
+  }
+  if (blameOurselves(error)) return;
+  const { text, stack } = describe(error);
+  const message = check.hookAdvice && /^TypeError: .*'use\w*' of null/.test(text) ? check.hookAdvice : text + advice(text);
+  conclude("failed", { message, stack, line: text.startsWith("Element type is invalid") ? badTag.line : undefined });
+}
+
+/** Notes an error that the artifact's own boundary handled. */
+export function caught(error: unknown): void {
+  if (!blameOurselves(error)) warn(`An error boundary caught: ${describe(error).text}`);
+}

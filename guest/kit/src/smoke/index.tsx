@@ -1,0 +1,127 @@
+// The smoke check, as entries that the worker calls: smokeStart, smokeStep until it answers, then smokeResult.
+import { useLayoutEffect, type ComponentType, type ReactNode } from "react";
+import { createRoot, type Root } from "react-dom/client";
+import { native } from "../../../core/native";
+import { markup } from "../browser/markup";
+import { page } from "../browser/page";
+import { findDispatcher } from "../fiber";
+import { loadArtifact, noComponent } from "../load";
+import { takeProgram } from "../program";
+import { Providers } from "../providers";
+import { onConsole } from "./console";
+import { caught, check, conclude, lacking, uncaught, warn } from "./finding";
+import { answerFrom, type Fixtures } from "./fixtures";
+import { interact } from "./interact";
+import { settle, type Steps } from "./settle";
+
+interface Options {
+  interact?: boolean;
+  /** The most characters of markup to give. Absent: give none. */
+  markup?: number;
+  fixtures?: Fixtures;
+}
+
+/** How much virtual time an artifact gets to load, and again to run its timers. */
+const horizonMs = 10_000;
+
+const container = document.createElement("div");
+let root: Root | undefined;
+
+/** Gives the root, which is made ahead of time because it costs over a hundred listeners. */
+export function smokeRoot(): Root {
+  return (root ??= createRoot(container, { onUncaughtError: uncaught, onCaughtError: caught, onRecoverableError() {} }));
+}
+
+function Mounted({ children }: { children: ReactNode }) {
+  findDispatcher();
+  useLayoutEffect(() => {
+    if (check.phase === "render") check.phase = "effect";
+  }, []);
+  return children;
+}
+
+/** Renders a component, and runs its effects and timers. */
+export function* mount(Artifact: ComponentType): Steps {
+  check.phase = "render";
+  document.body.prepend(container);
+  smokeRoot().render(
+    <Providers>
+      <Mounted>
+        <Artifact />
+      </Mounted>
+    </Providers>,
+  );
+  yield* settle(horizonMs);
+}
+
+/** Whether the artifact has called createRoot on an element of the page. */
+function mountsItself(): boolean {
+  return [...document.body.children].some((element) => Object.keys(element).some((key) => key.startsWith("__reactContainer$")));
+}
+
+let firstMarkup: string | null | undefined;
+
+function takeMarkup(most: number): string | null {
+  const nodes = [...document.body.children].flatMap((element): Node[] => {
+    // Recharts leaves an element for measuring text, and Radix its focus guards.
+    if (element.id === "recharts_measurement_span" || element.hasAttribute("data-radix-focus-guard")) return [];
+    return element === container || element.id === "root" ? [...element.childNodes] : [element];
+  });
+  return markup(nodes, most) ?? null;
+}
+
+function* run(options: Options): Steps {
+  const program = takeProgram();
+  check.words = program.words;
+  let loaded: { component?: ComponentType } | undefined;
+  loadArtifact(program, warn).then((component) => (loaded = { component }), uncaught);
+  yield* settle(horizonMs, () => loaded !== undefined);
+  if (!loaded) {
+    return conclude("inconclusive", { message: "The top level awaits something that gets no answer here, such as a tool or fetch with no fixture." });
+  }
+  if (mountsItself()) {
+    check.phase = "render";
+    yield* settle(0);
+    check.phase = "effect";
+    yield* settle(horizonMs);
+  } else if (loaded.component) {
+    yield* mount(loaded.component);
+  } else {
+    return uncaught(noComponent());
+  }
+  if (options.markup) firstMarkup = takeMarkup(options.markup);
+  if (options.interact) yield* interact();
+}
+
+let steps: Steps | undefined;
+let markupLimit: number | undefined;
+
+/** Sends what happens on the page to the check, and makes `work` what smokeStep advances. */
+export function begin(work: Steps): void {
+  Object.assign(page, { uncaught, log: onConsole, lacks: lacking });
+  steps = work;
+}
+
+Object.assign(native.entries, {
+  smokeStart(options: Options): void {
+    if (options.fixtures) answerFrom(options.fixtures);
+    markupLimit = options.markup;
+    begin(run(options));
+  },
+
+  /** Runs one task. It answers "done" when there is no more to do. */
+  smokeStep: () => (check.finding || steps?.next().done ? "done" : undefined),
+
+  /** Takes a rejection that nothing handled. Only the engine sees those. */
+  smokeRejected: (name: string, message: string, stack: string) => uncaught({ name, message, stack }),
+
+  smokePhase: () => check.phase,
+
+  smokeResult(): string {
+    if (markupLimit && firstMarkup === undefined) firstMarkup = takeMarkup(markupLimit);
+    // What is above the artifact is ours.
+    const ours = check.finding?.components.findLastIndex((place) => place.name === Mounted.name) ?? -1;
+    if (ours >= 0) check.finding?.components.splice(ours);
+    return JSON.stringify({ ...check.finding, warnings: [...check.warnings.values()], markup: firstMarkup, markupDropped: firstMarkup === null });
+  },
+});
