@@ -123,9 +123,6 @@ func pairs(list string) (all [][2]string) {
 // regular expression could hold a stray quote.
 func words(code string) []string {
 	all, seen := []string{}, map[string]bool{}
-	isWord := func(c byte) bool {
-		return c == '_' || c == '$' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-	}
 	for line := range strings.Lines(code) {
 		mayHoldRegexp := strings.Contains(line, "(/") || strings.Contains(line, " /")
 		for i := 0; i < len(line); {

@@ -16,6 +16,7 @@ import * as router from "react-router-dom";
 import * as recharts from "recharts";
 import * as tailwindMerge from "tailwind-merge";
 import * as zod from "zod";
+import manifest from "../package.json";
 import { brandIcons } from "./brands";
 import { LoadError, suggest } from "./fault";
 import * as nextImage from "./next/image";
@@ -30,8 +31,12 @@ export const uiPrefix = "@/components/ui/";
 /** Modules by specifier. */
 export const modules = new Map<string, Module>();
 
-/** Adds modules, replacing any of the same name. */
-export function addModules(added: Record<string, object>): void {
+/** The version of each package behind them. */
+export const versions: Record<string, string> = {};
+
+/** Adds modules and their packages' versions, replacing any of the same name. */
+export function addModules(added: Record<string, object>, packages: Record<string, string> = {}): void {
+  Object.assign(versions, packages);
   // A copy has plain properties in place of a bundle's getters.
   for (const [name, module] of Object.entries(added)) modules.set(name, Object.assign(Object.create(null), module));
 }
@@ -66,7 +71,7 @@ addModules({
   ...Object.fromEntries(Object.entries(radix).map(([name, module]) => ["@radix-ui/react-" + kebab(name), module])),
   "@/lib/utils": { cn },
   ...Object.fromEntries(Object.entries(uiModules).map(([name, module]) => [uiPrefix + name, module])),
-});
+}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@tailwindcss|lucide-brands|react-is)/.test(name))));
 
 /** Components that shadcn/ui has and the kit does not. Importing one is no mistake. */
 const otherUI = `aspect-ratio breadcrumb button-group carousel combobox command context-menu data-table date-picker direction drawer
@@ -105,6 +110,13 @@ export function resolveModule(specifier: string, line?: number): Module {
   }
   const what = /^(\.|\/|[@~]\/)/.test(name) ? "module" : "package";
   throw new LoadError("kit", `The ${what} "${specifier}" is not in the render kit.${suggest(name, modules.keys())}`, line);
+}
+
+/** The versions of React and of the packages that some specifiers come from. */
+export function versionsOf(specifiers: string[]): Record<string, string> {
+  const packages = ["react", ...specifiers].map((specifier) =>
+    canonical(specifier).replace(/^@(radix-ui|\/components)\/.*/, "radix-ui").replace(/^((?:@[^/]+\/)?[^/]+).*/, "$1"));
+  return Object.fromEntries(packages.filter((name) => Object.hasOwn(versions, name)).map((name) => [name, versions[name]]));
 }
 
 /** Whether an icon is one that the kit keeps though Lucide has dropped it. */

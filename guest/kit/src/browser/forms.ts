@@ -131,7 +131,7 @@ define(HTMLInputElement.prototype as Stateful<HTMLInputElement>, {
   get valueAsDate(): Date | null {
     return this.value ? new Date(this.value) : null;
   },
-  get files() {
+  get files(): unknown[] | null {
     return this.type === "file" ? [] : null;
   },
   indeterminate: false,
@@ -164,10 +164,10 @@ define(HTMLSelectElement.prototype, {
   get type(): string {
     return this.multiple ? "select-multiple" : "select-one";
   },
-  get options() {
+  get options(): HTMLOptionElement[] {
     return optionsOf(this);
   },
-  get selectedOptions() {
+  get selectedOptions(): HTMLOptionElement[] {
     const options = optionsOf(this);
     const selected = options.filter((option) => option.selected);
     return selected.length > 0 || this.multiple ? selected : options.slice(0, 1);
@@ -187,7 +187,7 @@ define(HTMLSelectElement.prototype, {
 });
 
 define(HTMLLabelElement.prototype, {
-  get control() {
+  get control(): Element | null {
     return this.htmlFor ? document.getElementById(this.htmlFor) : this.querySelector("input,select,textarea,button");
   },
 });

@@ -79,7 +79,7 @@ export function trapLibraries(tone: Record<string, unknown> | undefined): void {
   define(globalThis, {
     RangeError: new Proxy(RangeError, {
       construct(target, args, newTarget) {
-        const what = /^(.*?) (?:is|are) not available here/.exec(String(args[0]))?.[1];
+        const what = /^(.*?) (?:is|are) not (?:available|known) here/.exec(String(args[0]))?.[1];
         if (what) page.lacks(`${what} (Intl)`);
         return Reflect.construct(target, args, newTarget);
       },

@@ -6,6 +6,7 @@ import { markup } from "../browser/markup";
 import { page } from "../browser/page";
 import { findDispatcher } from "../fiber";
 import { loadArtifact, noComponent } from "../load";
+import { versions, versionsOf } from "../modules";
 import { takeProgram } from "../program";
 import { Providers } from "../providers";
 import { onConsole } from "./console";
@@ -59,6 +60,7 @@ function mountsItself(): boolean {
   return [...document.body.children].some((element) => Object.keys(element).some((key) => key.startsWith("__reactContainer$")));
 }
 
+let imported: string[] = [];
 let firstMarkup: string | null | undefined;
 
 function takeMarkup(most: number): string | null {
@@ -73,6 +75,7 @@ function takeMarkup(most: number): string | null {
 function* run(options: Options): Steps {
   const program = takeProgram();
   check.words = program.words;
+  imported = program.imports.map((entry) => entry.from);
   let loaded: { component?: ComponentType } | undefined;
   loadArtifact(program, warn).then((component) => (loaded = { component }), uncaught);
   yield* settle(horizonMs, () => loaded !== undefined);
@@ -113,15 +116,18 @@ Object.assign(native.entries, {
   smokeStep: () => (check.finding || steps?.next().done ? "done" : undefined),
 
   /** Takes a rejection that nothing handled. Only the engine sees those. */
-  smokeRejected: (name: string, message: string, stack: string) => uncaught({ name, message, stack }),
+  smokeRejected: uncaught,
 
   smokePhase: () => check.phase,
+
+  smokeVersions: () => JSON.stringify(versions),
 
   smokeResult(): string {
     if (markupLimit && firstMarkup === undefined) firstMarkup = takeMarkup(markupLimit);
     // What is above the artifact is ours.
     const ours = check.finding?.components.findLastIndex((place) => place.name === Mounted.name) ?? -1;
     if (ours >= 0) check.finding?.components.splice(ours);
-    return JSON.stringify({ ...check.finding, warnings: [...check.warnings.values()], markup: firstMarkup, markupDropped: firstMarkup === null });
+    const warnings = [...check.warnings.values()];
+    return JSON.stringify({ ...check.finding, warnings, libraries: versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
   },
 });

@@ -1,0 +1,85 @@
+package bake
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+	"github.com/cellblock-run/cellblock/internal/render"
+)
+
+func init() { addStep(assets.Kit, bakeKit) }
+
+// The scripts of the kit's image stay beside it, so that another image, or
+// another engine, can be given the same code.
+const (
+	KitWebScript   = "kit-web.js"
+	KitMainScript  = "kit-main.js"
+	KitHeavyScript = "kit-heavy.js"
+	// KitPlatform holds the names that a browser has, for [FinishKit].
+	KitPlatform = "kit-platform.json"
+)
+
+func bakeKit(o *oven) error {
+	platform, err := platformNames(filepath.Join(o.src, "kit", "node_modules", "@mdn", "browser-compat-data", "data.json"))
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(o.out, KitPlatform), platform, 0o600); err != nil {
+		return err
+	}
+	return o.image(protocol.KitImage, func(inst *engine.Instance) error {
+		for _, script := range []struct {
+			file, entry string
+			adjust      func(*api.BuildOptions)
+		}{
+			{KitWebScript, "core/web/index.ts", kitWebOptions},
+			{KitMainScript, "kit/src/image.ts", KitOptions},
+			{KitHeavyScript, "kit/src/heavy.ts", KitOptions},
+		} {
+			code, err := o.bundle(script.entry, script.adjust)
+			if err != nil {
+				return err
+			}
+			if err := os.WriteFile(filepath.Join(o.out, script.file), []byte(code), 0o600); err != nil {
+				return err
+			}
+			if err := inst.Boot(script.file, code, false); err != nil {
+				return fmt.Errorf("%s: %w", script.file, err)
+			}
+		}
+		return FinishKit(inst, platform)
+	})
+}
+
+func kitWebOptions(o *api.BuildOptions) {
+	o.Platform, o.MainFields = api.PlatformNeutral, []string{"module", "main"}
+}
+
+// KitOptions sets how code for the kit's image is bundled.
+func KitOptions(o *api.BuildOptions) {
+	// Only React's development build has full messages and warnings.
+	o.Define = map[string]string{"process.env.NODE_ENV": `"development"`}
+	o.JSX = api.JSXAutomatic
+	// linkedom draws with this native package if it finds it.
+	o.External = append(o.External, "canvas")
+}
+
+// FinishKit readies an instance in which the kit's scripts have run: it traps
+// what the kit lacks of platform, and renders a trial page.
+func FinishKit(inst *engine.Instance, platform json.RawMessage) error {
+	if _, err := inst.Call("kitTrial", platform); err != nil {
+		return err
+	}
+	if err := render.Drive(inst); err != nil {
+		return err
+	}
+	_, err := inst.Call("kitReady")
+	return err
+}

@@ -1,0 +1,75 @@
+package protocol
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// SmokeJob and KitImage are how a worker is started for a smoke check. It takes
+// one request:
+//
+//	smoke    → verdict
+//	versions → verdict, with only Libraries
+const (
+	SmokeJob = "smoke"
+	KitImage = "kit.image"
+)
+
+// The kinds of message in a smoke check.
+const (
+	KindSmoke    = "smoke"
+	KindVersions = "versions"
+	KindVerdict  = "verdict"
+)
+
+// Smoke asks for a check. Its blob is the source and then the fixtures.
+type Smoke struct {
+	Name       string
+	SourceSize int
+	Interact   bool `json:",omitempty"`
+	// MaxMarkup is the most markup to give. Zero gives none.
+	MaxMarkup   int `json:",omitempty"`
+	Time        time.Duration
+	MemoryBytes int64
+}
+
+// Verdict answers a Smoke. Its blob is the markup, which is not yet sanitised.
+type Verdict struct {
+	Status         string
+	Phase          string            `json:",omitempty"`
+	Message        string            `json:",omitempty"`
+	Line           int               `json:",omitempty"`
+	ComponentStack string            `json:",omitempty"`
+	Warnings       []string          `json:",omitempty"`
+	Libraries      map[string]string `json:",omitempty"`
+	MarkupDropped  bool              `json:",omitempty"`
+}
+
+// Fixtures are the answers to tools and to fetch, as the kit reads them.
+type Fixtures struct {
+	Tools map[string]json.RawMessage `json:"tools,omitempty"`
+	Fetch map[string]Reply           `json:"fetch,omitempty"`
+}
+
+// Reply is one answer to fetch.
+type Reply struct {
+	Status  int               `json:"status"`
+	Headers map[string]string `json:"headers"`
+	Body    string            `json:"body"`
+}
+
+// What a Verdict may hold. The worker clips to these, and the supervisor again.
+const (
+	MaxVerdictText = 8 << 10
+	MaxWarnings    = 50
+)
+
+// ClipVerdictText cuts text to MaxVerdictText, and marks the cut.
+func ClipVerdictText(text string) string {
+	const mark = " [cut]"
+	if len(text) <= MaxVerdictText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:MaxVerdictText-len(mark)], "") + mark
+}

@@ -1,0 +1,121 @@
+// Package render is the worker's side of a smoke check: it compiles an
+// artifact, drives the render kit's event loop, and words what the kit found in
+// the positions of the artifact's own file.
+package render
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/artifact"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+)
+
+const (
+	failed       = "failed"
+	inconclusive = "inconclusive"
+)
+
+// Check gives the verdict on one artifact, and its markup. inst holds the
+// kit's image, and is good for nothing afterwards.
+func Check(inst *engine.Instance, request protocol.Smoke, source string, fixtures json.RawMessage) (protocol.Verdict, string) {
+	deadline := time.Now().Add(request.Time)
+	script, err := artifact.Compile(request.Name, source)
+	if fault, ok := errors.AsType[*artifact.Error](err); ok {
+		return protocol.Verdict{Status: failed, Phase: "compile", Message: protocol.ClipVerdictText(fault.Message), Line: fault.Line}, ""
+	} else if err != nil {
+		return protocol.Verdict{Status: inconclusive, Phase: "compile", Message: protocol.ClipVerdictText("The compiler failed: " + err.Error())}, ""
+	}
+
+	inst.SetMemoryLimit(request.MemoryBytes)
+	inst.Begin(0)
+	inst.SetDeadline(deadline)
+	compiled, err := inst.Compile(artifact.File, script.Code, engine.Script)
+	if thrown, ok := errors.AsType[*engine.Exception](err); ok && inst.Cut() == engine.NotCut {
+		return refusal(script, thrown), ""
+	}
+	var found result
+	if err == nil {
+		found, err = run(inst, compiled, request, fixtures)
+	}
+	if err != nil {
+		return unfinished(inst, request, err), ""
+	}
+	return found.verdict(request.Name, script), found.Markup
+}
+
+func run(inst *engine.Instance, compiled engine.Value, request protocol.Smoke, fixtures json.RawMessage) (found result, err error) {
+	options, err := json.Marshal(struct {
+		Interact bool            `json:"interact"`
+		Markup   int             `json:"markup"`
+		Fixtures json.RawMessage `json:"fixtures,omitempty"`
+	}{request.Interact, request.MaxMarkup, fixtures})
+	if err != nil {
+		return found, err
+	}
+	if _, err := inst.Run(compiled); err != nil {
+		return found, err
+	}
+	if _, err := inst.Call("smokeStart", json.RawMessage(options)); err != nil {
+		return found, err
+	}
+	if err := Drive(inst); err != nil {
+		return found, err
+	}
+	text, err := inst.Call("smokeResult")
+	if err != nil {
+		return found, err
+	}
+	return found, json.Unmarshal([]byte(text), &found)
+}
+
+// Drive runs the kit's event loop until the work that was started is done.
+func Drive(inst *engine.Instance) error {
+	for {
+		state, err := inst.Call("smokeStep")
+		if err != nil || state != "" {
+			return err
+		}
+		if err = inst.RunJobs(); err == nil {
+			err = inst.TakeRejection()
+		}
+		if thrown, ok := errors.AsType[*engine.Exception](err); ok {
+			_, err = inst.Call("smokeRejected", thrown.Value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// refusal judges source that the compiler took and the engine did not. Only a
+// malformed regular expression, which the compiler doesn't read, is surely the artifact's.
+func refusal(script *artifact.Script, thrown *engine.Exception) protocol.Verdict {
+	v := protocol.Verdict{Status: inconclusive, Phase: "compile", Message: protocol.ClipVerdictText("The engine could not compile this: " + thrown.Error())}
+	v.Line = script.Line(thrown.Stack)
+	if regexp.MustCompile(`^(nothing to repeat|expecting '\)'|extraneous characters at the end|invalid class range|invalid repetition count)`).MatchString(thrown.Message) {
+		v.Status, v.Message = failed, "Invalid regular expression: "+protocol.ClipVerdictText(thrown.Message)
+	}
+	return v
+}
+
+// unfinished words a check that a limit, or a fault of the kit's own, ended.
+func unfinished(inst *engine.Instance, request protocol.Smoke, err error) protocol.Verdict {
+	v := protocol.Verdict{Status: inconclusive}
+	switch inst.Cut() {
+	case engine.CutTime:
+		v.Message = fmt.Sprintf("The check reached its time limit of %v. The artifact loops for ever, or needs more time here than in a browser.", request.Time)
+	case engine.CutMemory:
+		v.Message = fmt.Sprintf("The check reached its memory limit of %d MiB.", request.MemoryBytes>>20)
+	default:
+		v.Message = protocol.ClipVerdictText("The render kit failed: " + err.Error())
+	}
+	inst.Finish()
+	inst.Begin(10)
+	v.Phase, _ = inst.Call("smokePhase") // the verdict stands without it
+	return v
+}

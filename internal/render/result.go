@@ -1,0 +1,61 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/cellblock-run/cellblock/internal/artifact"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+)
+
+// result is what the kit's smokeResult gives.
+type result struct {
+	note
+	Status, Phase string
+	Components    []struct {
+		Name string
+		Line int
+	}
+	Warnings      []note
+	Libraries     map[string]string
+	Markup        string
+	MarkupDropped bool
+}
+
+type note struct {
+	Message, Stack string
+	Line           int
+}
+
+func (r *result) verdict(name string, script *artifact.Script) protocol.Verdict {
+	v := protocol.Verdict{
+		Status: cmp.Or(r.Status, "ok"), Phase: r.Phase, Line: cmp.Or(script.Line(r.Stack), r.Line),
+		Message: r.Message, Libraries: r.Libraries, MarkupDropped: r.MarkupDropped,
+	}
+	// The engine does not say what it could not call.
+	if before, ok := strings.CutSuffix(v.Message, "TypeError: not a function"); ok {
+		if callee := script.Callee(r.Stack); callee != "" {
+			v.Message = before + "TypeError: " + callee + " is not a function"
+		}
+	}
+	v.Message = protocol.ClipVerdictText(v.Message)
+
+	var stack strings.Builder
+	for _, place := range r.Components {
+		fmt.Fprintf(&stack, "at %s", place.Name)
+		if place.Line > 0 {
+			fmt.Fprintf(&stack, " (%s:%d)", name, place.Line)
+		}
+		stack.WriteByte('\n')
+	}
+	v.ComponentStack = protocol.ClipVerdictText(strings.TrimSuffix(stack.String(), "\n"))
+
+	for _, w := range r.Warnings[:min(len(r.Warnings), protocol.MaxWarnings)] {
+		if w.Line > 0 {
+			w.Message = fmt.Sprintf("line %d: %s", w.Line, w.Message)
+		}
+		v.Warnings = append(v.Warnings, protocol.ClipVerdictText(w.Message))
+	}
+	return v
+}

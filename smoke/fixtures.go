@@ -1,0 +1,79 @@
+package smoke
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+)
+
+// Fixtures are real answers for an artifact's requests. A request with no
+// fixture stays pending for ever.
+type Fixtures struct {
+	// Tools holds each tool's result by its dotted path: "crm.contacts.list"
+	// answers tools.crm.contacts.list, whatever its input.
+	Tools map[string]json.RawMessage `json:"tools,omitempty"`
+	// Fetch holds responses by URL, as the artifact writes it. A key may start
+	// with a method, as in "POST /api/notes". One with no query matches any query.
+	Fetch map[string]Response `json:"fetch,omitempty"`
+}
+
+// Response is an answer to fetch.
+type Response struct {
+	// Status defaults to 200.
+	Status  int               `json:"status,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	// Body is sent as text if it is a JSON string, and otherwise as JSON.
+	Body json.RawMessage `json:"body,omitempty"`
+}
+
+// ParseFixtures reads the JSON form of Fixtures, and refuses unknown fields.
+func ParseFixtures(data []byte) (Fixtures, error) {
+	const shape = `{"tools": {"a.b": RESULT}, "fetch": {"URL": {"status": 200, "headers": {}, "body": BODY}}}`
+	var f Fixtures
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&f)
+	if err == nil && decoder.More() {
+		err = errors.New("more text follows the object")
+	}
+	if err != nil {
+		return Fixtures{}, fmt.Errorf("%w; fixtures look like %s", err, shape)
+	}
+	_, err = f.encode()
+	return f, err
+}
+
+func (f Fixtures) encode() ([]byte, error) {
+	if len(f.Tools)+len(f.Fetch) == 0 {
+		return nil, nil
+	}
+	wire := protocol.Fixtures{Tools: f.Tools, Fetch: map[string]protocol.Reply{}}
+	for url, response := range f.Fetch {
+		reply := protocol.Reply{Status: cmp.Or(response.Status, 200), Headers: map[string]string{}}
+		if reply.Status < 200 || reply.Status > 599 {
+			return nil, fmt.Errorf("the fixture for %q has status %d; it must be from 200 to 599", url, reply.Status)
+		}
+		if body := bytes.TrimSpace(response.Body); !bytes.HasPrefix(body, []byte(`"`)) || json.Unmarshal(body, &reply.Body) != nil {
+			reply.Body = string(body)
+			if len(response.Headers) == 0 {
+				reply.Headers["content-type"] = "application/json"
+			}
+		}
+		maps.Copy(reply.Headers, response.Headers)
+		wire.Fetch[url] = reply
+	}
+	data, err := json.Marshal(wire)
+	if err != nil {
+		return nil, fmt.Errorf("a tool's fixture is not JSON: %w", err)
+	}
+	if len(data) > cell.MaxValueBytes {
+		return nil, fmt.Errorf("the fixtures are %d bytes, and the cap is %d MiB", len(data), cell.MaxValueBytes>>20)
+	}
+	return data, nil
+}

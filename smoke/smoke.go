@@ -1,0 +1,189 @@
+// Package smoke finds out whether a React artifact survives its first render.
+//
+//	verdict, err := smoke.Check(ctx, sup, smoke.Artifact{Name: "a.tsx", Source: source}, smoke.Options{})
+//
+// Each artifact is compiled and mounted in a confined worker of its own, on an
+// in-memory DOM with a virtual clock. [Failed] means a fault of the artifact's
+// that a browser would show too. Whatever the check itself lacks makes the
+// verdict [Inconclusive].
+//
+// An artifact shares a realm with its checker, so a verdict is no proof against
+// a hostile author. Treat its texts as untrusted.
+package smoke
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/cellblock-run/cellblock"
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/internal/launch"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+	"github.com/cellblock-run/cellblock/internal/site"
+)
+
+// Artifact is one component's source.
+type Artifact struct {
+	// Name is its file name, which the verdict repeats. A name that ends in
+	// ".md" makes Source a Markdown reply. Default: "artifact.tsx".
+	Name string
+	// Source is TSX or JSX, at most 4 MiB of it.
+	Source string
+}
+
+// Options are those of a check. The zero value is ready to use.
+type Options struct {
+	// Time bounds one artifact's check, interaction included. Default: 10 s.
+	Time time.Duration
+	// MemoryBytes bounds the heap above the kit's own. Default: 256 MiB.
+	MemoryBytes int64
+	// Interact goes on, after the first render, to type into each field and
+	// click each button. It costs a render or more for each.
+	Interact bool
+	// Markup fills in [Verdict.Markup].
+	Markup bool
+	// Fixtures answer tools and fetch. Default: nothing is ever answered.
+	Fixtures Fixtures
+	// Kit is the libraries to render with. Default: the built-in kit, which is
+	// installed when it is first needed.
+	Kit *Kit
+	// Jobs is how many artifacts [CheckAll] checks at once. Default: one for each CPU.
+	Jobs int
+}
+
+// checker holds what the checks of one call share.
+type checker struct {
+	Options
+	site     *site.Site
+	job      site.Job
+	fixtures []byte
+	// broken is why the kit could not be set up.
+	broken error
+}
+
+func newChecker(ctx context.Context, sup *cellblock.Supervisor, o Options) (*checker, error) {
+	switch {
+	case o.Time < 0:
+		return nil, fmt.Errorf("the time limit must be positive, not %v", o.Time)
+	case o.MemoryBytes != 0 && (o.MemoryBytes < 1<<20 || o.MemoryBytes > 2<<30):
+		return nil, fmt.Errorf("the memory limit must be from 1 MiB to 2 GiB, not %d bytes", o.MemoryBytes)
+	case o.Jobs < 0:
+		return nil, fmt.Errorf("the number of jobs must be positive, not %d", o.Jobs)
+	}
+	o.Time, o.MemoryBytes, o.Jobs = cmp.Or(o.Time, 10*time.Second), cmp.Or(o.MemoryBytes, 256<<20), cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	c := &checker{Options: o, site: site.Of(sup), job: site.Job{Name: protocol.SmokeJob, Set: assets.Kit, Image: protocol.KitImage}}
+	if o.Kit != nil {
+		c.job.Set, c.job.Image = nil, o.Kit.image
+	}
+	var err error
+	if c.fixtures, err = o.Fixtures.encode(); err != nil {
+		return nil, err
+	}
+	_, c.broken = c.site.Image(ctx, c.job)
+	return c, context.Cause(ctx)
+}
+
+// Check checks one artifact. The error is ctx's, or says what is wrong with the
+// options; all else that goes wrong, a missing kit included, is in the verdict.
+func Check(ctx context.Context, sup *cellblock.Supervisor, artifact Artifact, options Options) (Verdict, error) {
+	c, err := newChecker(ctx, sup, options)
+	if err != nil {
+		return Verdict{}, err
+	}
+	return c.check(ctx, artifact)
+}
+
+// CheckAll checks artifacts in parallel, and yields their verdicts in the same
+// order. It reads only a little ahead of what it has yielded, on another
+// goroutine. An error, as for [Check], is the last thing yielded.
+func CheckAll(ctx context.Context, sup *cellblock.Supervisor, artifacts iter.Seq[Artifact], options Options) iter.Seq2[Verdict, error] {
+	return func(yield func(Verdict, error) bool) {
+		c, err := newChecker(ctx, sup, options)
+		if err != nil {
+			yield(Verdict{}, err)
+			return
+		}
+		var running sync.WaitGroup
+		defer running.Wait()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+
+		// The queue is longer than the jobs, so that one slow artifact doesn't idle the rest.
+		queue := make(chan chan Verdict, 16*c.Jobs)
+		running.Go(func() { c.feed(ctx, artifacts, queue, &running) })
+		for answer := range queue {
+			verdict := <-answer
+			if ctx.Err() != nil {
+				break
+			}
+			if !yield(verdict, nil) {
+				return
+			}
+		}
+		if err := context.Cause(ctx); err != nil {
+			yield(Verdict{}, err)
+		}
+	}
+}
+
+// feed starts a check for each artifact, and queues the place for its verdict.
+func (c *checker) feed(ctx context.Context, artifacts iter.Seq[Artifact], queue chan<- chan Verdict, running *sync.WaitGroup) {
+	defer close(queue)
+	slots := make(chan struct{}, c.Jobs)
+	for artifact := range artifacts {
+		answer := make(chan Verdict, 1)
+		select {
+		case queue <- answer:
+		case <-ctx.Done():
+			return
+		}
+		slots <- struct{}{}
+		running.Go(func() {
+			verdict, _ := c.check(ctx, artifact) // the only error is ctx's, which the reader sees for itself
+			answer <- verdict
+			<-slots
+		})
+		if ctx.Err() != nil {
+			return
+		}
+	}
+}
+
+// Versions gives the version of each library in the kit that options choose.
+func Versions(ctx context.Context, sup *cellblock.Supervisor, options Options) (map[string]string, error) {
+	c, err := newChecker(ctx, sup, options)
+	if err != nil {
+		return nil, err
+	}
+	answer, _, err := c.ask(ctx, protocol.KindVersions, nil, nil)
+	return answer.Libraries, err
+}
+
+// ask starts a worker for one request.
+func (c *checker) ask(ctx context.Context, kind string, body any, blob []byte) (answer protocol.Verdict, markup string, err error) {
+	if c.broken != nil {
+		return answer, "", c.broken
+	}
+	worker, err := c.site.Start(ctx, c.job, launch.Terms{MemoryBytes: c.MemoryBytes, CPU: 2*c.Time + 5*time.Second})
+	if err != nil {
+		return answer, "", err
+	}
+	defer worker.Close()
+	reply, err := worker.Exchange(ctx, protocol.Message(kind, body, blob), launch.Budget{
+		Compute: c.Time, Accept: []string{protocol.KindVerdict}, MaxBlob: int64(c.maxMarkup()),
+	})
+	if err != nil {
+		return answer, "", err
+	}
+	if json.Unmarshal(reply.Body, &answer) != nil {
+		return protocol.Verdict{}, "", errors.New("the worker's answer was malformed")
+	}
+	return answer, string(reply.Blob), nil
+}

@@ -1,0 +1,127 @@
+package smoke
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/launch"
+	"github.com/cellblock-run/cellblock/internal/markup"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+)
+
+// Status is the sum of a verdict.
+type Status string
+
+// The statuses.
+const (
+	// OK: the artifact mounted, and its effects and timers ran.
+	OK Status = "ok"
+	// Failed: the artifact has a fault that a browser would show too.
+	Failed Status = "failed"
+	// Inconclusive: the check lacked something, which the message names.
+	Inconclusive Status = "inconclusive"
+)
+
+// Phase is how far a check had come.
+type Phase string
+
+// The phases, in order.
+const (
+	PhaseCompile Phase = "compile"
+	// PhaseLoad is imports and the top level.
+	PhaseLoad   Phase = "load"
+	PhaseRender Phase = "render"
+	// PhaseEffect is effects, timers and promises.
+	PhaseEffect   Phase = "effect"
+	PhaseInteract Phase = "interact"
+)
+
+// Verdict is what a check found.
+type Verdict struct {
+	File   string `json:"file"`
+	Status Status `json:"status"`
+	// Phase is empty if the status is OK, or the worker could not say.
+	Phase   Phase  `json:"phase,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Line is in the artifact's own file, from 1; 0 is unknown.
+	Line int `json:"line,omitempty"`
+	// ComponentStack has a line for each component, innermost first.
+	ComponentStack string `json:"componentStack,omitempty"`
+	// Warnings is never nil.
+	Warnings []string `json:"warnings"`
+	// Libraries has the versions of React and of the packages that were imported.
+	Libraries map[string]string `json:"libraries,omitempty"`
+	// Markup is the sanitised HTML of the page before any interaction, if
+	// [Options.Markup] asked for it. Past 128 KiB it is dropped, with a warning.
+	Markup string `json:"markup,omitempty"`
+	// Ms is the whole check's wall time, the worker's start included.
+	Ms int64 `json:"ms"`
+}
+
+func (c *checker) maxMarkup() int {
+	if c.Markup {
+		return markup.MaxBytes
+	}
+	return 0
+}
+
+func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error) {
+	start := time.Now()
+	v := Verdict{File: cmp.Or(artifact.Name, "artifact.tsx"), Status: Inconclusive, Warnings: []string{}}
+	if len(artifact.Source) > cell.MaxSourceBytes {
+		v.Message = fmt.Sprintf("The source is %d bytes, and the cap is %d MiB.", len(artifact.Source), cell.MaxSourceBytes>>20)
+		return v, nil
+	}
+	answer, html, err := c.ask(ctx, protocol.KindSmoke, protocol.Smoke{
+		Name: v.File, SourceSize: len(artifact.Source),
+		Interact: c.Interact, MaxMarkup: c.maxMarkup(), Time: c.Time, MemoryBytes: c.MemoryBytes,
+	}, append([]byte(artifact.Source), c.fixtures...))
+	if ctx.Err() != nil {
+		return Verdict{}, context.Cause(ctx)
+	}
+	if err == nil {
+		err = v.take(answer, html, strings.Count(artifact.Source, "\n")+1)
+	}
+	if death, ok := errors.AsType[*launch.Death](err); ok && death.Reason == cell.KilledDeadline {
+		v.Message = fmt.Sprintf("The check reached its time limit of %v, and its worker was killed.", c.Time)
+	} else if ok {
+		v.Message = fmt.Sprintf("The worker died (%s): %s", death.Reason, death.Message)
+	} else if err != nil {
+		v.Message = "The check could not be made: " + err.Error()
+	}
+	v.Ms = time.Since(start).Milliseconds()
+	return v, nil
+}
+
+// take copies what is in bounds of a worker's answer, which is not to be trusted.
+func (v *Verdict) take(answer protocol.Verdict, html string, lines int) error {
+	status, phase := Status(answer.Status), Phase(answer.Phase)
+	if !slices.Contains([]Status{OK, Failed, Inconclusive}, status) || len(answer.Libraries) > 200 ||
+		!slices.Contains([]Phase{"", PhaseCompile, PhaseLoad, PhaseRender, PhaseEffect, PhaseInteract}, phase) {
+		return errors.New("the worker's answer was malformed")
+	}
+	v.Status, v.Phase = status, phase
+	v.Message, v.ComponentStack = protocol.ClipVerdictText(answer.Message), protocol.ClipVerdictText(answer.ComponentStack)
+	v.Line = min(max(answer.Line, 0), lines)
+	for _, warning := range answer.Warnings[:min(len(answer.Warnings), protocol.MaxWarnings)] {
+		v.Warnings = append(v.Warnings, protocol.ClipVerdictText(warning))
+	}
+	v.Libraries = answer.Libraries
+	maps.DeleteFunc(v.Libraries, func(name, version string) bool { return len(name)+len(version) > 256 })
+
+	fits := !answer.MarkupDropped
+	if html != "" {
+		v.Markup, fits = markup.Sanitize(html)
+	}
+	if !fits {
+		v.Warnings = append(v.Warnings, fmt.Sprintf("The markup was dropped: it is over %d KiB.", markup.MaxBytes>>10))
+	}
+	return nil
+}
