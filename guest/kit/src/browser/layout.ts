@@ -24,6 +24,10 @@ function size(element: Element, axis: Axis): number {
     return stated(element, axis) ?? (axis === "height" ? 16 : Math.min((element.textContent ?? "").length * 7, viewport.width));
   }
   if (element === document.documentElement || element === document.body) return viewport[axis];
+  // What floats, such as a chart's legend or tooltip, takes the room of its content and not of its parent.
+  if (/position: (absolute|fixed)/.test(element.getAttribute("style") ?? "") && (element as HTMLElement).style[axis] !== "100%") {
+    return stated(element, axis) ?? (axis === "height" ? 24 : 120);
+  }
   for (let box: Element | null = element; box; box = box.parentElement) {
     const length = stated(box, axis);
     if (length) return length;
