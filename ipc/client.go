@@ -111,10 +111,8 @@ func (c *Client) Exchange(request Message, allow Allowance) (Message, error) {
 	if err != nil {
 		return Message{}, c.fail(err)
 	}
-	c.feed.settle(notes)
-	// An answer whose notes were refused must not pass for a whole one.
-	if err := c.Fault(); err != nil && !errors.Is(err, errPhase) {
-		return Message{}, err
+	if !c.feed.settle(notes) {
+		return Message{}, c.fail(ErrClosed)
 	}
 	return m, nil
 }
@@ -157,6 +155,10 @@ func (c *Client) Fault() error {
 	}
 	return nil
 }
+
+// Answered reports whether the last request's answer has arrived in full, even
+// if Exchange has yet to return it.
+func (c *Client) Answered() bool { return !c.guard.owed() }
 
 // Pulse changes whenever a heartbeat or a note arrives.
 func (c *Client) Pulse() uint64 { return c.feed.records.Load() }

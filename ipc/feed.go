@@ -66,14 +66,16 @@ func (f *feedReader) allow(budget int64) {
 	f.open, f.budget, f.spent = true, budget, 0
 }
 
-// settle waits for the worker's first count notes, and then admits no more.
-func (f *feedReader) settle(count uint32) {
+// settle waits for the worker's first count notes, and then admits no more. It
+// reports whether they all came.
+func (f *feedReader) settle(count uint32) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for int32(count-f.delivered) > 0 && !f.ended {
 		f.changed.Wait()
 	}
 	f.open = false
+	return int32(count-f.delivered) <= 0
 }
 
 // end wakes settle, and waits out a call of onNote. None follows it.

@@ -54,6 +54,13 @@ func (g *guard) answering() bool {
 	return g.answer.started
 }
 
+// owed reports whether the handshake or the expected answer is incomplete.
+func (g *guard) owed() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.handshake > 0 || g.answer.open
+}
+
 func (g *guard) admit(h header) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -35,7 +35,8 @@ type Link struct {
 
 // Serve answers the supervisor on channel, which must be non-blocking. It calls
 // onEnd once: with ErrClosed when the supervisor has closed the channel, or with
-// the error of a failed send. A worker exits there, even in mid-request.
+// the error of a failed send. A worker exits there, even in mid-request. The
+// files stay the caller's to close.
 func Serve(channel, feed *os.File, onEnd func(error)) *Link {
 	l := &Link{
 		requests: make(chan []byte, 1), answers: make(chan []byte, 1),

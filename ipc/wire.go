@@ -45,7 +45,7 @@ type inspector interface {
 	received(h header, data []byte) error
 	// send calls write, which puts the frame on the socket.
 	send(h header, data []byte, write func() error)
-	// ended is told once why reading stopped: a fault, or ErrClosed.
+	// ended is told why reading stopped: a fault, or ErrClosed. The first counts.
 	ended(err error)
 }
 
@@ -144,4 +144,9 @@ func (w *wire) flush() error {
 	return err
 }
 
-func (w *wire) Close() error { return w.file.Close() }
+// Close leaves the socket to its owner. Closing it at a fault would let the
+// worker exit by itself, in a race with its kill.
+func (w *wire) Close() error {
+	w.inspect.ended(ErrClosed)
+	return nil
+}

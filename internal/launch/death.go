@@ -105,7 +105,7 @@ func (w *Worker) describeExit(code int) (cell.Reason, string) {
 		return cell.KilledMemory, "The worker ran out of memory: the kernel refused it more (RLIMIT_DATA)." + lessMemory
 	case code == 2 && strings.Contains(said, "newosproc"):
 		return cell.KilledMemory, "The kernel refused the worker another thread (RLIMIT_NPROC)." + sandboxFault
-	case code == 0 && w.owing.Load():
+	case code == 0 && !w.client.Answered():
 		return cell.KilledCrash, "The worker exited with code 0, but gave no result." + sandboxFault
 	case code == 0:
 		return cell.KilledCrash, "The worker exited with code 0 after its last result, which was delivered." + sandboxFault

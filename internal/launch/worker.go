@@ -62,7 +62,6 @@ type Worker struct {
 
 	terms  atomic.Pointer[Terms] // nil until Assign
 	run    <-chan struct{}       // the Done of Assign's context
-	owing  atomic.Bool           // a request has no answer yet
 	excuse string                // why it could not start, in its own words
 
 	mu      sync.Mutex
@@ -82,7 +81,6 @@ func newWorker(l *Launcher, process *spawn.Process, image Image, plan confine.Pl
 		launcher: l, image: image, plan: plan, process: process, proc: procfs.Of(process.Pid),
 		condemned: make(chan struct{}), done: make(chan struct{}),
 	}
-	w.owing.Store(true)
 	w.output = forward(process.Output, process.Pid, l.writeStderr)
 	w.client = ipc.NewClient(process.Channel, process.Feed, w.note)
 	w.dog = watchdog.Watch(watchdog.Subject{
@@ -165,7 +163,6 @@ func (w *Worker) Exchange(ctx context.Context, request ipc.Message, budget Budge
 		defer context.AfterFunc(ctx, w.cancel)()
 	}
 	silence := cmp.Or(budget.Silence, terms.Silence)
-	w.owing.Store(true)
 	w.dog.Begin(budget.Compute, silence)
 	answer, err := w.client.Exchange(request, ipc.Allowance{
 		Kinds: budget.Accept, BlobBytes: budget.MaxBlob, NoteBytes: budget.MaxNotes, Beat: silence / 4,
@@ -174,7 +171,6 @@ func (w *Worker) Exchange(ctx context.Context, request ipc.Message, budget Budge
 		return ipc.Message{}, w.await()
 	}
 	w.dog.End()
-	w.owing.Store(false)
 	return answer, nil
 }
 

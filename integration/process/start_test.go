@@ -1,0 +1,197 @@
+package process
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/doctor"
+	"github.com/cellblock-run/cellblock/internal/launch"
+	"github.com/cellblock-run/cellblock/internal/probe"
+	"github.com/cellblock-run/cellblock/internal/procfs"
+	"github.com/cellblock-run/cellblock/internal/spawn"
+)
+
+// dropsRoot reports whether this process's workers change user.
+func dropsRoot(t *testing.T) bool {
+	s, err := spawn.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	return s.Host.User != 0
+}
+
+func TestRefusedStarts(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name   string
+		config launch.Config
+		image  launch.Image
+		words  []string
+	}{
+		{"another version", launch.Config{Version: "2"}, launch.Image{}, []string{"version mismatch", `"test"`, `"2"`, "same build"}},
+		{"another protocol", launch.Config{}, launch.Image{Job: "other-protocol"}, []string{"version mismatch", "same build"}},
+		{"no binary", launch.Config{Worker: "/no/such/cellworker"}, launch.Image{}, []string{"/no/such/cellworker", "no such file"}},
+		{"no image", launch.Config{}, launch.Image{Path: "/no/such/image"}, []string{"/no/such/image"}},
+		{"early exit", launch.Config{}, launch.Image{Job: "exits"}, []string{"did not start", "code 9", "no luck today"}},
+		{"unconfined", launch.Config{}, launch.Image{Job: "unconfined"}, []string{"not confined as asked"}},
+		{"no filter", launch.Config{}, launch.Image{Job: "no-filter"}, []string{"not confined as asked", "Seccomp"}},
+		{"no rlimits", launch.Config{}, launch.Image{Job: "no-rlimits"}, []string{"not confined as asked", "RLIMIT_"}},
+		{"holds a file", launch.Config{}, launch.Image{Job: "holds-file"}, []string{"not confined as asked", "descriptor"}},
+		{"dumpable", launch.Config{}, launch.Image{Job: "dumpable"}, []string{"not confined as asked", "dumpable"}},
+		{"keeps root", launch.Config{}, launch.Image{Job: "keeps-root"}, []string{"not confined as asked", "Uid"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			if user := os.Geteuid(); !dropsRoot(t) && (c.name == "keeps root" || c.name == "dumpable" && (user == 0 || user == 65534)) {
+				t.Skip("this user can't see the difference")
+			}
+			_, err := newLauncher(t, c.config).Spawn(t.Context(), c.image)
+			boot, refused := errors.AsType[*launch.BootError](err)
+			if !refused || boot.Assets != (c.name == "no image") {
+				t.Fatalf("got %#v, want a BootError that blames the assets only for a missing image", err)
+			}
+			for _, words := range c.words {
+				if !strings.Contains(boot.Message, words) {
+					t.Errorf("got %q, want it to say %q", boot.Message, words)
+				}
+			}
+		})
+	}
+}
+
+func TestRunLimitsReachTheKernel(t *testing.T) {
+	t.Parallel()
+	w, err := newLauncher(t, launch.Config{}).Spawn(t.Context(), launch.Image{Job: "ignores-terms"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := w.Assign(t.Context(), launch.Terms{}); err == nil {
+		t.Fatal("a worker that ignored its run's limits was accepted")
+	}
+	wantDeath(t, w.Death(), cell.KilledProtocol, sigkill, "RLIMIT_DATA")
+
+	r := start(t, launch.Terms{})
+	if got := string(r.answer(act("raise-limit", 0), roomy()).Body); got != "operation not permitted" {
+		t.Errorf("raising RLIMIT_DATA: got %q, want a refusal", got)
+	}
+	if r.Assign(t.Context(), launch.Terms{}) == nil {
+		t.Error("a worker was given to a second run")
+	}
+}
+
+type self struct {
+	Args, Env []string
+	Image     string
+}
+
+func (r *run) self() (s self) {
+	r.t.Helper()
+	if err := json.Unmarshal(r.answer(act("self", 0), roomy()).Body, &s); err != nil {
+		r.t.Fatal(err)
+	}
+	return s
+}
+
+func TestWorkerGetsNothingButItsPlan(t *testing.T) {
+	t.Setenv("CELLBLOCK_TOKEN", "secret")
+	r := &run{t: t}
+	r.assign(newLauncher(t, launch.Config{}), launch.Image{Job: "cell", Assets: "/some assets"}, launch.Terms{})
+	got := r.self()
+	user := "--user=0"
+	if dropsRoot(t) {
+		user = "--user=65534"
+	}
+	args := []string{standin, "serve", "--protocol=1", "--job=cell", "--assets=/some assets", "--image=", user, "--data=5393874944"}
+	if last := len(got.Args) - 1; !slices.Equal(got.Args[:last], args) || !slices.Contains([]string{"--threads=0", "--threads=128"}, got.Args[last]) {
+		t.Errorf("argv: got %q, want %q and --threads", got.Args, args)
+	}
+	env := []string{"GOGC=off", "GOMAXPROCS=2", "GODEBUG=containermaxprocs=0,updatemaxprocs=0,decoratemappings=0", "MALLOC_ARENA_MAX=1"}
+	if !slices.Equal(got.Env, env) {
+		t.Errorf("environment: got %q, want %q", got.Env, env)
+	}
+
+	// A sealed worker shows its descriptors only to the privileged.
+	proc := procfs.Of(r.Pid())
+	if _, err := os.Readlink(proc.Path("fd/0")); err != nil {
+		return
+	}
+	names, _ := proc.List("fd")
+	var kinds []string
+	for _, name := range names {
+		target, _ := os.Readlink(proc.Path("fd/" + name))
+		kinds = append(kinds, strings.TrimRight(target, ":[0123456789]"))
+	}
+	if want := []string{"/dev/null", "pipe", "pipe", "socket", "pipe", "anon_inode:[eventpoll", "anon_inode:[eventfd"}; !slices.Equal(kinds, want) {
+		t.Errorf("descriptors: got %q, want %q", kinds, want)
+	}
+}
+
+func TestImageIsReadBeforeTheUserChanges(t *testing.T) {
+	t.Parallel()
+	cache := t.TempDir()
+	image := filepath.Join(cache, "image")
+	if err := errors.Join(os.Chmod(cache, 0o700), os.WriteFile(image, []byte("memory"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	r := &run{t: t}
+	r.assign(newLauncher(t, launch.Config{}), launch.Image{Path: image}, launch.Terms{})
+	if got := r.self().Image; got != "memory" {
+		t.Errorf("got the image %q", got)
+	}
+	status, err := procfs.Of(r.Pid()).Status()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if dropsRoot(t) && (status.Field("Uid") != "65534\t65534\t65534\t65534" || status.Field("Groups") != "") {
+		t.Errorf("got user %q and groups %q, want nobody and none", status.Field("Uid"), status.Field("Groups"))
+	}
+}
+
+func wantHealthy(t *testing.T, report doctor.Report) {
+	t.Helper()
+	if !report.OK || len(report.Probes) != len(probe.Calls())+1 {
+		t.Fatalf("got %+v, want every probe to pass", report)
+	}
+	for _, p := range report.Probes[1:] {
+		if p.Detail != "killed by SIGSYS" {
+			t.Errorf("%s: %s", p.Name, p.Detail)
+		}
+	}
+}
+
+func TestForbiddenCallsKill(t *testing.T) {
+	t.Parallel()
+	report, err := doctor.Examine(t.Context(), launch.Config{Worker: standin, Version: "test"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantHealthy(t, report)
+}
+
+// A plain `go build` or `go install` links libc wherever there is a C compiler.
+func TestWorkerThatLinksLibc(t *testing.T) {
+	if _, err := exec.LookPath("gcc"); err != nil || !long {
+		t.Skip("needs gcc and CELLBLOCK_LONG=1")
+	}
+	config := launch.Config{Worker: filepath.Join(t.TempDir(), "standin"), Version: "test"}
+	if err := buildStandin(config.Worker, "1"); err != nil {
+		t.Fatal(err)
+	}
+	report, err := doctor.Examine(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantHealthy(t, report)
+	r := &run{t: t}
+	r.assign(newLauncher(t, config), launch.Image{}, launch.Terms{})
+	r.answer(act("threads", 30), roomy())
+	r.answer(act("collect", 1500), roomy())
+}
