@@ -46,6 +46,12 @@ func state(pid int) string {
 	return status.Field("State")
 }
 
+// gone accepts a zombie: an orphan is for the host's init to reap.
+func gone(pid int) bool {
+	s := state(pid)
+	return s == "" || s[0] == 'Z'
+}
+
 func TestNoWorkerOutlivesItsSupervisor(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []unix.Signal{unix.SIGKILL, unix.SIGINT} {
@@ -56,7 +62,7 @@ func TestNoWorkerOutlivesItsSupervisor(t *testing.T) {
 		if err := unix.Kill(-cmd.Process.Pid, signal); err != nil {
 			t.Fatal(err)
 		}
-		eventually(t, "the worker is gone", func() bool { s := state(worker); return s == "" || s[0] == 'Z' })
+		eventually(t, "the worker is gone", func() bool { return gone(worker) })
 	}
 }
 
@@ -124,16 +130,19 @@ type holdings struct{ goroutines, descriptors, children int }
 
 func held() holdings {
 	descriptors, _ := procfs.Self.List("fd")
-	h := holdings{goroutines: runtime.NumGoroutine(), descriptors: len(descriptors)}
+	return holdings{runtime.NumGoroutine(), len(descriptors), len(childrenOf(os.Getpid()))}
+}
+
+func childrenOf(parent int) (children []int) {
 	names, _ := procfs.Dir("/proc").List(".")
 	for _, name := range names {
 		if pid, err := strconv.Atoi(name); err == nil {
-			if status, _ := procfs.Of(pid).Status(); status.Number("PPid") == int64(os.Getpid()) {
-				h.children++
+			if status, _ := procfs.Of(pid).Status(); status.Number("PPid") == int64(parent) {
+				children = append(children, pid)
 			}
 		}
 	}
-	return h
+	return children
 }
 
 func TestKilledRunsLeaveNothing(t *testing.T) {

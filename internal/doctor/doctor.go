@@ -61,6 +61,11 @@ func Examine(ctx context.Context, config launch.Config) (Report, error) {
 	return report, ctx.Err()
 }
 
+// Failed is the report on a host where no worker could even be tried.
+func Failed(worker string, err error) Report {
+	return Report{Worker: worker, Error: err.Error(), Layers: []launch.Layer{}, Probes: []Probe{}}
+}
+
 func (r *Report) gather(ctx context.Context, config launch.Config) error {
 	launcher, err := launch.New(config)
 	if err != nil {
@@ -126,9 +131,8 @@ func (r Report) Problem() error {
 // WriteText writes the layers and the probes for people.
 func (r Report) WriteText(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "Worker: %s\n", r.Worker)
 	if len(r.Layers) > 0 {
-		fmt.Fprint(w, "\nLayers\n")
+		fmt.Fprintf(w, "Worker: %s\n\nLayers\n", r.Worker)
 	}
 	for _, layer := range r.Layers {
 		state, need := "missing", "optional"

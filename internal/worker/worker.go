@@ -12,6 +12,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/assets"
 	"github.com/cellblock-run/cellblock/internal/bake"
 	"github.com/cellblock-run/cellblock/internal/confine"
+	"github.com/cellblock-run/cellblock/internal/probe"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
@@ -60,6 +61,9 @@ func serve(args []string) error {
 	boot, err := confine.ParseArgs(args)
 	if err != nil {
 		return err
+	}
+	if boot.Job == probe.Job {
+		return serveProbe(boot)
 	}
 	start, ok := jobs[boot.Job]
 	if !ok {

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/cellblock-run/cellblock/internal/site"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newDoctorCommand) }
+
+func newDoctorCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Report each layer of confinement, and prove it with real workers",
+		Long: `List each layer of confinement on this host. Then start real workers that try
+forbidden system calls, and watch the kernel kill them.
+
+The exit code is 5 if a required layer is missing or a probe fails. An optional
+layer counts as required if --require names it. No assets are needed.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			report, err := site.Examine(cmd.Context(), site.Config{Worker: a.worker, Require: a.require, Stderr: a.stderr, Log: a.logger})
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = json.NewEncoder(a.stdout).Encode(report)
+			} else {
+				err = report.WriteText(a.stdout)
+			}
+			if problem := report.Problem(); problem != nil {
+				return fmt.Errorf("%w: %w", site.ErrSandbox, problem)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as one JSON object")
+	return cmd
+}

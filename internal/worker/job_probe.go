@@ -1,0 +1,17 @@
+package worker
+
+import (
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/internal/confine"
+	"github.com/cellblock-run/cellblock/internal/probe"
+)
+
+// serveProbe is the doctor's job. It is confined like any other, but loads no
+// engine, so the doctor works before set-up and on a host where set-up fails.
+func serveProbe(boot confine.Boot) error {
+	link, err := confine.Enter(boot, assets.Version())
+	if err != nil {
+		return err
+	}
+	return probe.Serve(link)
+}
