@@ -14,27 +14,63 @@ func (s *Script) Line(stack string) int {
 
 // Callee is the expression, such as "rows.map", whose call is the top frame of
 // stack. It is empty unless that is the artifact's, and a plain name or path.
+//
+// The engine gives the place of the last thing evaluated, which may be the
+// callee or one of its arguments. If both are calls, both are named.
 func (s *Script) Callee(stack string) string {
 	top, _, _ := strings.Cut(stack, "\n")
 	line, column := position(top)
-	lines := strings.Split(s.Code, "\n")
-	if line < 1 || line > len(lines) || column < 1 || column > len(lines[line-1]) {
+	at := 0
+	for ; line > 1; line-- {
+		at += strings.IndexByte(s.Code[at:], '\n') + 1
+	}
+	if at += column - 1; at < 1 || at >= len(s.Code) {
 		return ""
 	}
-	text := lines[line-1]
-	inPath := func(c byte) bool { return isWord(c) || c == '.' || c == '?' }
-	start, end := column-1, column-1
-	for start > 0 && inPath(text[start-1]) {
-		start--
-	}
-	for end < len(text) && inPath(text[end]) {
+	end := at
+	for end < len(s.Code)-1 && inPath(s.Code[end]) {
 		end++
 	}
-	if end == len(text) || text[end] != '(' {
-		return ""
+	var callees []string
+	for _, paren := range []int{end, enclosingParen(s.Code, at)} {
+		start := paren
+		for start > 0 && inPath(s.Code[start-1]) {
+			start--
+		}
+		// The compiler's own calls, for JSX and templates, don't fail.
+		if name := strings.Trim(s.Code[start:paren], ".?"); s.Code[paren] == '(' && name != "" && name != "concat" && !strings.HasPrefix(name, "jsxDEV") {
+			callees = append(callees, name)
+		}
 	}
-	return strings.TrimLeft(text[start:end], ".?")
+	return strings.Join(callees, " or ")
 }
+
+// enclosingParen finds the bracket that opens the argument list around at,
+// within its statement. It gives 0 if there is none.
+func enclosingParen(code string, at int) int {
+	depth := 0
+	for i := at - 1; i > 0; i-- {
+		switch code[i] {
+		case ')', ']', '}':
+			depth++
+		case '(', '[', '{':
+			if depth == 0 && code[i] == '(' {
+				return i
+			}
+			if depth == 0 && code[i] == '{' && (strings.HasSuffix(code[:i], ") ") || strings.HasSuffix(code[:i], "=> ")) {
+				return 0
+			}
+			depth = max(depth-1, 0)
+		case ';', '>':
+			if depth == 0 && (code[i] == ';' || code[i-1] == '=') {
+				return 0
+			}
+		}
+	}
+	return 0
+}
+
+func inPath(c byte) bool { return isWord(c) || c == '.' || c == '?' }
 
 func position(stack string) (line, column int) {
 	if _, after, ok := strings.Cut(stack, File+":"); ok {

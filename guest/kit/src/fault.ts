@@ -30,7 +30,7 @@ export function suggest(wanted: string, names: Iterable<string>): string {
   for (const name of names) {
     const lower = name.toLowerCase();
     if (name === wanted) continue;
-    if (lower.length > Math.max(part.length, 3) && target.includes(lower)) part = name;
+    if (lower.length > Math.max(part.length, 3) && name[0] === wanted[0] && target.includes(lower)) part = name;
     // There are thousands of icons, and a slip seldom changes both ends of a name.
     if (Math.abs(lower.length - target.length) > most || (lower[0] !== target[0] && lower.at(-1) !== target.at(-1))) continue;
     const edits = distance(target, lower, most);

@@ -1,6 +1,7 @@
 // The little that we read from React's development internals. Each use degrades to "unknown" if they change.
 import * as React from "react";
 import { lineOfProps } from "./jsx";
+import { artifactFile } from "./program";
 
 interface Fiber {
   type: unknown;
@@ -12,12 +13,18 @@ interface Internals {
   A?: { getOwner?(): Fiber | null } | null;
 }
 
-const internals: Internals = Reflect.get(React, "__CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE") ?? {};
-
-// React captures a stack for every element until this count passes a cap. Messages and warnings don't need them.
-Object.defineProperty(internals, "recentlyCreatedOwnerStacks", { get: () => Infinity, set() {} });
-
+let internals: Internals;
 let dispatcher: Internals["A"];
+
+/** Says which React artifacts are rendered with. */
+export function watchReact(react: object): void {
+  internals = Reflect.get(react, "__CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE") ?? {};
+  dispatcher = undefined;
+  // React captures a stack for every element until this count passes a cap. Messages and warnings don't need them.
+  Object.defineProperty(internals, "recentlyCreatedOwnerStacks", { configurable: true, get: () => Infinity, set() {} });
+}
+
+watchReact(React);
 
 /** Call this while a component renders: only then does React show the object that knows the current fiber. */
 export function findDispatcher(): void {
@@ -28,6 +35,13 @@ export interface Place {
   name: string;
   /** The artifact's line that has this tag, if the artifact made it. */
   line?: number;
+  /** Where the artifact defines the component, written as a stack trace would. */
+  defined?: string;
+}
+
+function definitionOf(type: unknown): string | undefined {
+  const { fileName, lineNumber, columnNumber } = type as { fileName?: string; lineNumber?: number; columnNumber?: number };
+  return fileName === artifactFile ? `\n${fileName}:${lineNumber}:${columnNumber}` : undefined;
 }
 
 function nameOf(type: unknown): string | undefined {
@@ -42,7 +56,7 @@ export function currentPlaces(): Place[] {
   const places: Place[] = [];
   for (let fiber = dispatcher?.getOwner?.(); fiber; fiber = fiber.return) {
     const name = nameOf(fiber.type);
-    if (name) places.push({ name: String(name), line: lineOfProps.get(fiber.pendingProps as object) });
+    if (name) places.push({ name: String(name), line: lineOfProps.get(fiber.pendingProps as object), defined: definitionOf(fiber.type) });
   }
   return places;
 }

@@ -41,7 +41,7 @@ export function addModules(added: Record<string, object>, packages: Record<strin
   for (const [name, module] of Object.entries(added)) modules.set(name, Object.assign(Object.create(null), module));
 }
 
-// Bundles that are evaluated after this one add their modules here.
+// The bundle of heavy libraries adds its modules here.
 Object.assign(globalThis, { __addModules: addModules });
 
 const kebab = (name: string) => name.replace(/^unstable_/, "").replace(/\B[A-Z]/g, "-$&").toLowerCase();
@@ -109,7 +109,7 @@ export function resolveModule(specifier: string, line?: number): Module {
     throw new LoadError("artifact", `The module "${specifier}" does not exist.${hint}`, line);
   }
   const what = /^(\.|\/|[@~]\/)/.test(name) ? "module" : "package";
-  throw new LoadError("kit", `The ${what} "${specifier}" is not in the render kit.${suggest(name, modules.keys())}`, line);
+  throw new LoadError("kit", `The ${what} "${specifier}" is not in the render kit.`, line);
 }
 
 /** The versions of React and of the packages that some specifiers come from. */

@@ -1,11 +1,13 @@
 // `tools.a.b(input)`, with the TanStack Query helpers that tRPC-style clients have.
-import { skipToken } from "@tanstack/react-query";
 import { backend } from "./backend";
+import { modules } from "./modules";
 
 type Options = Record<string, unknown> | undefined;
 
+const isSkip = (input: unknown) => typeof input === "symbol" && input === modules.get("@tanstack/react-query")?.skipToken;
+
 function key(path: string[], input: unknown, type?: string): unknown[] {
-  const details = { ...(input !== undefined && input !== skipToken && { input }), ...(type && { type }) };
+  const details = { ...(input !== undefined && !isSkip(input) && { input }), ...(type && { type }) };
   return Object.keys(details).length > 0 ? [path, details] : [path];
 }
 
@@ -15,14 +17,14 @@ const helpers: Record<string, (path: string[], first?: never, second?: never) =>
   queryOptions: (path, input: unknown, options: Options) => ({
     ...options,
     queryKey: key(path, input, "query"),
-    queryFn: input === skipToken ? skipToken : () => call(path, input),
+    queryFn: isSkip(input) ? input : () => call(path, input),
   }),
   infiniteQueryOptions: (path, input: unknown, options: Options) => ({
     initialPageParam: options?.initialCursor ?? null,
     getNextPageParam: () => undefined,
     ...options,
     queryKey: key(path, input, "infinite"),
-    queryFn: input === skipToken ? skipToken : ({ pageParam }: { pageParam: unknown }) => call(path, { ...(input as object), cursor: pageParam }),
+    queryFn: isSkip(input) ? input : ({ pageParam }: { pageParam: unknown }) => call(path, { ...(input as object), cursor: pageParam }),
   }),
   mutationOptions: (path, options: Options) => ({ ...options, mutationKey: [path], mutationFn: (input: unknown) => call(path, input) }),
   queryKey: (path, input: unknown) => key(path, input, "query"),

@@ -6,6 +6,11 @@ import { PageTarget } from "./events";
 const parsed = linkedom.parseHTML('<!doctype html><html lang="en"><head></head><body><div id="root"></div></body></html>');
 const pageDocument = parsed.document as unknown as Document;
 
+/** linkedom refuses `new` for some classes that a browser allows it for. */
+function constructible(Class: object, make: (data?: string) => Node): object {
+  return new Proxy(Class, { construct: (_class, [data]) => make(data) });
+}
+
 for (const [name, value] of Object.entries(linkedom)) {
   if (/^[A-Z]/.test(name) && !/Event|Facades|HTMLClasses/.test(name)) define(globalThis, { [name]: value });
 }
@@ -13,6 +18,9 @@ define(globalThis, {
   document: pageDocument,
   HTMLDocument: pageDocument.constructor,
   SVGSVGElement: linkedom.SVGElement,
+  Text: constructible(linkedom.Text, (data = "") => pageDocument.createTextNode(data)),
+  Comment: constructible(linkedom.Comment, (data = "") => pageDocument.createComment(data)),
+  DocumentFragment: constructible(linkedom.DocumentFragment, () => pageDocument.createDocumentFragment()),
   Image: parsed.Image,
   MutationObserver: parsed.MutationObserver,
   customElements: parsed.customElements,
@@ -64,10 +72,14 @@ function attributeName(element: Element, name: string): string {
   return "ownerSVGElement" in element ? name : name.toLowerCase();
 }
 
-const { removeAttribute } = Element.prototype;
+const { removeAttribute, insertBefore } = Element.prototype;
 const AttrClass = Object.getPrototypeOf(Attr) as new (owner: Document, name: string, value: string) => Attr;
 
 define(Element.prototype, {
+  insertBefore(node: Node, before: Node | null): Node {
+    if (!(node instanceof Node)) throw new TypeError("Failed to insert a child: parameter 1 is not of type 'Node'.");
+    return insertBefore.call(this, node, before);
+  },
   getAttribute(name: string): string | null {
     return this.getAttributeNode(attributeName(this, name))?.value ?? null;
   },
@@ -114,7 +126,37 @@ function lineage(node: Node): Node[] {
   return node.parentNode ? [...lineage(node.parentNode), node] : [node];
 }
 
+// Radix takes these getters from the prototypes where a browser has them. In linkedom they are fields, so a plain
+// property nearer to each node keeps making one from going through a setter.
+const ParentNode = Object.getPrototypeOf(Element.prototype) as object;
+for (const [holder, name, nearer] of [
+  [Node.prototype, "nodeType", [ParentNode, CharacterData.prototype, Attr.prototype]],
+  [Node.prototype, "parentNode", [ParentNode, CharacterData.prototype, Attr.prototype]],
+  [Element.prototype, "localName", [HTMLElement.prototype, SVGElement.prototype]],
+] as const) {
+  for (const prototype of nearer) define(prototype, { [name]: null });
+  define(holder, {
+    get [name](): unknown {
+      return Object.getOwnPropertyDescriptor(this, name)?.value;
+    },
+    set [name](value: unknown) {
+      define(this, { [name]: value });
+    },
+  });
+}
+Object.defineProperty(Element.prototype, "firstElementChild", { ...Object.getOwnPropertyDescriptor(ParentNode, "firstElementChild") });
+
 define(Node.prototype, {
+  get parentElement(): Node | null {
+    return this.parentNode?.nodeType === Node.ELEMENT_NODE ? this.parentNode : null;
+  },
+  get isConnected(): boolean {
+    return this.getRootNode().nodeType === Node.DOCUMENT_NODE;
+  },
+  contains(other: Node | null): boolean {
+    while (other && other !== this) other = other.parentNode;
+    return other === this;
+  },
   get [Symbol.toStringTag](): string {
     return this.constructor.name;
   },

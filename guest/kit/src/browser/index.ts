@@ -10,3 +10,6 @@ import "./forms";
 import "./media";
 import "./network";
 import "./window";
+import { markEnd } from "./lacks";
+
+markEnd();

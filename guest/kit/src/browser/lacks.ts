@@ -10,6 +10,24 @@ export type PlatformNames = Record<string, string[]>;
 /** The last missing name that a library read. Libraries probe for features, so that alone means nothing. */
 export const probe = { what: "", frame: "" };
 
+let end = { file: "", line: 0, column: 0 };
+
+function place(frame: string) {
+  const [, file = "", line, column] = /([^\s(]+):(\d+):(\d+)\)?$/.exec(frame) ?? [];
+  return { file, line: Number(line), column: Number(column) };
+}
+
+/** Marks the caller's place as the end of the browser's code, which opens its bundle. */
+export function markEnd(): void {
+  end = place(new Error().stack?.split("\n")[1] ?? "");
+}
+
+/** Whether a line of a stack trace is in the browser's own code. */
+export function inBrowser(frame: string): boolean {
+  const { file, line, column } = place(frame);
+  return file === end.file && (line < end.line || (line === end.line && column < end.column));
+}
+
 /** A value that passes a feature test, as the real one would, and reports any real use of it. */
 function standIn(what: string): unknown {
   const used = () => lack(what);
@@ -52,12 +70,16 @@ export function trapLacks(platform: PlatformNames): void {
     VisualViewport: visualViewport ?? undefined, Document: document, Intl, CSS, console,
     DOMTokenList: Object.getPrototypeOf(document.body.classList), Range: Object.getPrototypeOf(document.createRange()),
   };
+  // linkedom keeps these on each node, and not on its class.
+  const samples = [document.createElementNS("http://www.w3.org/2000/svg", "g"), document.createAttribute("a")];
+  const fields = new Set(samples.flatMap((node) => Object.getOwnPropertyNames(node)));
   for (const [name, members] of Object.entries(platform)) {
     // One class stands for all of SVG's.
     const Class: unknown = Reflect.get(globalThis, /^SVG.*Element$/.test(name) ? "SVGElement" : name);
     const target = instances[name] ?? (typeof Class === "function" ? (Class.prototype as object | undefined) : undefined);
     if (!target || name === "Window") continue;
-    const own = members.filter((member) => !member.endsWith("_static"));
+    const isNode = /^(Node|Element|Attr|SVG.*)$/.test(name);
+    const own = members.filter((member) => !member.endsWith("_static") && !(isNode && fields.has(member)));
     trapMembers(target, name + ".", target === SVGElement.prototype ? own.filter((m) => !/^(name|type|href|target)$/.test(m)) : own);
     const statics = members.filter((member) => member.endsWith("_static")).map((member) => member.slice(0, -"_static".length));
     const holder = typeof Class === "function" ? Class : target;

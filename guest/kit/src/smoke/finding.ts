@@ -1,5 +1,5 @@
 // Decides whose fault an error is, and keeps the first that ends the check.
-import { probe } from "../browser/lacks";
+import { inBrowser, probe } from "../browser/lacks";
 import { dates } from "../browser/repeatable";
 import { LoadError, suggest } from "../fault";
 import { currentPlaces, type Place } from "../fiber";
@@ -53,7 +53,10 @@ function phaseOf(stack: string): Phase {
 export function conclude(status: Finding["status"], note: Note): void {
   const components = currentPlaces();
   const message = check.step + note.message;
-  check.finding ??= { ...note, status, message, phase: phaseOf(note.stack ?? ""), components, line: note.line ?? lineOf(components) };
+  const line = note.line ?? lineOf(components);
+  // The root component has no tag in the artifact, so its place is where it is defined.
+  const stack = `${note.stack ?? ""}${line ? "" : (components.find((place) => place.defined)?.defined ?? "")}`;
+  check.finding ??= { status, message, phase: phaseOf(stack), components, line, stack };
 }
 
 export function lacking(what: string, stack = new Error().stack): void {
@@ -84,6 +87,9 @@ export function blameOurselves(error: unknown): boolean {
     conclude("inconclusive", { message: `${text}. The engine could not read the date "${dates.unread}", which a browser may accept.`, stack });
   } else if (inLibrary && text.startsWith("TypeError") && probe.frame && functionOf(probe.frame) === functionOf(frames[0])) {
     lacking(probe.what, stack);
+  } else if (inLibrary && inBrowser(frames[0]) && /^(Type|Reference)Error: (?!Failed to)/.test(text)) {
+    // What our browser throws on purpose is worded as Chrome words it.
+    conclude("inconclusive", { message: `The in-memory DOM could not do what was asked of it (${text}).`, stack });
   } else {
     return false;
   }

@@ -25,12 +25,18 @@ interface Options {
 /** How much virtual time an artifact gets to load, and again to run its timers. */
 const horizonMs = 10_000;
 
-const container = document.createElement("div");
+let container = document.createElement("div");
 let root: Root | undefined;
 
 /** Gives the root, which is made ahead of time because it costs over a hundred listeners. */
 export function smokeRoot(): Root {
   return (root ??= createRoot(container, { onUncaughtError: uncaught, onCaughtError: caught, onRecoverableError() {} }));
+}
+
+/** Makes the next root anew, for when React has been replaced. */
+export function forgetRoot(): void {
+  root = undefined;
+  container = document.createElement("div");
 }
 
 function Mounted({ children }: { children: ReactNode }) {
