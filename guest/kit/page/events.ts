@@ -31,6 +31,7 @@ export class Events {
   private hovered?: number;
   private resized = new Set<Element>();
   private rest?: number;
+  private before?: string;
   private readonly sizes = new ResizeObserver((entries) => {
     for (const { target } of entries) this.resized.add(target);
     this.whenIdle();
@@ -40,6 +41,10 @@ export class Events {
     const { root, fields } = wiring;
     for (const type of [...reported, ...silenced]) root.addEventListener(type, (event) => this.contain(event));
     for (const type of reported) root.addEventListener(type, (event) => this.report(event));
+    root.addEventListener("beforeinput", ({ target }) => {
+      const field = target as HTMLInputElement;
+      this.before = field.selectionStart === null ? undefined : field.value;
+    });
     root.addEventListener("compositionstart", (event) => (fields.composing = event.target));
     root.addEventListener("compositionend", () => {
       fields.composing = null;
@@ -103,6 +108,7 @@ export class Events {
     const edits = event.type === "input" || event.type === "change";
     if (ticks && edits) return;
     if (edits || (ticks && event.type === "click")) Object.assign(wire, fieldState(field));
+    if (event.type === "input") [wire.before, this.before] = [this.before, undefined];
     if (event instanceof MouseEvent) this.sendMove();
     if (event instanceof MouseEvent || event.type === "keydown") wire.boxes = this.boxesAround(target);
     this.send(wire);

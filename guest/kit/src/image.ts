@@ -5,6 +5,7 @@ import { clock } from "./browser/clock";
 import { trapLacks, trapLibraries, type PlatformNames } from "./browser/lacks";
 import { page } from "./browser/page";
 import { seedRandom } from "./browser/repeatable";
+import "./live/index";
 import { modules } from "./modules";
 import { resetScope, scope } from "./scope";
 import { check } from "./smoke/finding";

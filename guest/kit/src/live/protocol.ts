@@ -27,6 +27,8 @@ export interface WireEvent {
   target: number;
   related?: number;
   value?: string;
+  /** A text field's value before this input. */
+  before?: string;
   /** The chosen options of a select that takes several. */
   values?: string[];
   checked?: boolean;

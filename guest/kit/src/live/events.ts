@@ -1,0 +1,145 @@
+// Replays a user's events on the guest's DOM.
+import { define } from "../browser/define";
+import { click, setNatively } from "../browser/focus";
+import { learn, reportSizes } from "./geometry";
+import type { WireEvent } from "./protocol";
+import { elementOf, idOf } from "./tree";
+
+// A browser can't wait to hear whether an event was cancelled, so it sends what would follow, and that is dropped here.
+const cancelled = { key: false, press: false, click: false };
+let capturing: Element | undefined;
+/** Where the browser's focus is, as far as we know. */
+let userFocus: Element | null = null;
+
+const keyCodes: Record<string, number> = {
+  ...{ Backspace: 8, Tab: 9, Enter: 13, Escape: 27, " ": 32, Delete: 46 },
+  ...{ ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 },
+};
+
+export function installPointerCapture(): void {
+  define(Element.prototype, {
+    setPointerCapture(): void {
+      capturing = this as Element;
+    },
+    releasePointerCapture(): void {
+      if (capturing === this) capturing = undefined;
+    },
+    hasPointerCapture(): boolean {
+      return capturing === this;
+    },
+  });
+}
+
+/** The element to which the component has moved the focus by itself, if it has. */
+export function movedFocus(): number | undefined {
+  const element = document.activeElement;
+  if (element === userFocus) return undefined;
+  userFocus = element;
+  return element && element !== document.body ? idOf(element) : undefined;
+}
+
+export function replay(event: WireEvent): void {
+  learn(event.boxes ?? []);
+  const target = elementOf(event.target) as HTMLInputElement | undefined;
+  if (!target) return;
+  const fromPage = event.seq !== undefined;
+  switch (event.type) {
+    case "resize":
+      return reportSizes();
+    case "click":
+      return replayClick(target, event, fromPage);
+    case "dblclick":
+      return void target.dispatchEvent(new MouseEvent("dblclick", mouseFields(target, event)));
+    case "input":
+    case "change":
+      return replayEdit(target, event, fromPage);
+    case "submit":
+      if (fromPage && (cancelled.key || cancelled.click)) return;
+      return target.closest("form")?.requestSubmit(elementOf(event.related) as HTMLElement);
+    case "keydown":
+    case "keyup":
+      return replayKey(target, event);
+    case "focusin":
+      if (cancelled.press) return;
+      userFocus = target;
+      return target.focus();
+    case "focusout":
+      // If the focus goes elsewhere in the component, the focusin that follows moves it.
+      if (event.related === undefined) target.blur();
+      return;
+    default:
+      return replayPointer(target, event);
+  }
+}
+
+function modifiers({ altKey = false, ctrlKey = false, metaKey = false, shiftKey = false }: WireEvent) {
+  return { bubbles: true, cancelable: true, altKey, ctrlKey, metaKey, shiftKey };
+}
+
+function mouseFields(target: Element, event: WireEvent): PointerEventInit {
+  const { x = 0, y = 0, button = 0, buttons = 0, pointerType = "mouse" } = event;
+  const corner = event.boxes?.find((box) => box.id === idOf(target)) ?? { x: 0, y: 0 };
+  const place = { x, y, clientX: x, clientY: y, pageX: x, pageY: y, offsetX: x - corner.x, offsetY: y - corner.y };
+  return { ...modifiers(event), ...place, button, buttons, pointerType, relatedTarget: elementOf(event.related) ?? null };
+}
+
+function replayClick(target: HTMLInputElement, event: WireEvent, fromPage: boolean): void {
+  const fields = { ...mouseFields(target, event), detail: 1 };
+  if (fromPage && cancelled.key) return;
+  // The browser passes a label's click on, and submits a form, by itself.
+  const ours = event.checked !== undefined || target.closest("button,input")?.getAttribute("type") === "reset";
+  if (ours || !fromPage) click(target, fields);
+  else cancelled.click = !target.dispatchEvent(new PointerEvent("click", fields));
+}
+
+function replayPointer(pointed: Element, event: WireEvent): void {
+  const { type } = event;
+  const crossing = type === "pointerover" || type === "pointerout";
+  const target = capturing?.isConnected && !crossing ? capturing : pointed;
+  const fields = mouseFields(target, event);
+  let allowed = target.dispatchEvent(new PointerEvent(type, fields));
+  if (allowed && type !== "pointercancel") allowed = target.dispatchEvent(new MouseEvent(type.replace("pointer", "mouse"), fields));
+  if (type === "pointerdown") Object.assign(cancelled, { key: false, click: false, press: !allowed });
+  if (type === "pointerup" || type === "pointercancel") [capturing, cancelled.press] = [undefined, false];
+}
+
+function replayKey(typedIn: Element, event: WireEvent): void {
+  const { type, key = "", code = "", repeat = false } = event;
+  const keyCode = keyCodes[key] ?? (key.length === 1 ? key.toUpperCase().charCodeAt(0) : 0);
+  const fields = { ...modifiers(event), key, code, repeat, keyCode, which: keyCode };
+  let allowed = typedIn.dispatchEvent(new KeyboardEvent(type, fields));
+  if (allowed && type === "keydown" && (key.length === 1 || key === "Enter") && !event.ctrlKey && !event.metaKey) {
+    const charCode = key === "Enter" ? 13 : key.charCodeAt(0);
+    allowed = typedIn.dispatchEvent(new KeyboardEvent("keypress", { ...fields, charCode }));
+  }
+  // A space clicks a button as it comes up.
+  if (type === "keydown" || key !== " ") Object.assign(cancelled, { key: type === "keydown" && !allowed, click: false, press: false });
+}
+
+function replayEdit(field: HTMLInputElement, event: WireEvent, fromPage: boolean): void {
+  const { value = "", values, before } = event;
+  if (fromPage && cancelled.key) return;
+  if (field instanceof HTMLSelectElement && values) {
+    for (const option of field.options) option.selected = values.includes(option.value);
+  } else if (field instanceof HTMLSelectElement || !fromPage || event.type === "input") {
+    setNatively(field, "value", before === undefined ? value : rebase(before, value, field.value));
+  }
+  for (const type of fromPage ? [event.type] : ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
+}
+
+/**
+ * Makes on `current` the edit that turned `before` into `after`. They differ when the user typed on
+ * before the page heard that the component had cleared or reformatted the field.
+ */
+function rebase(before: string, after: string, current: string): string {
+  if (before === current) return after;
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shorter && before[head] === after[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  if (head + tail === 0 && before !== "") return after;
+  const end = Math.max(0, current.length - tail);
+  const start = Math.max(0, end - (before.length - head - tail));
+  return current.slice(0, start) + after.slice(head, after.length - tail) + current.slice(end);
+}

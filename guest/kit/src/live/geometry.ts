@@ -1,0 +1,89 @@
+// Replaces the kit's guessed sizes by the browser's real ones, where the page has sent them.
+import { define } from "../browser/define";
+import { viewport } from "../browser/layout";
+import { guarded } from "../browser/page";
+import { type Box, ROOT } from "./protocol";
+import { elementOf, idOf } from "./tree";
+
+const known = new WeakMap<Element, Box>();
+const observers = new Set<SizeObserver>();
+let watched = "";
+
+class SizeObserver {
+  /** Each target, and the size last reported for it. */
+  readonly targets = new Map<Element, string>();
+
+  constructor(private readonly callback: (entries: object[], observer: unknown) => void) {}
+
+  observe(target: Element): void {
+    this.targets.set(target, "");
+    observers.add(this);
+    // With no browser attached, the guess is all that will come.
+    requestAnimationFrame(() => this.report());
+  }
+  unobserve(target: Element): void {
+    this.targets.delete(target);
+    if (this.targets.size === 0) observers.delete(this);
+  }
+  disconnect(): void {
+    this.targets.clear();
+    observers.delete(this);
+  }
+  report(): void {
+    const entries = [...this.targets].flatMap(([target, last]) => {
+      const { width, height } = target.getBoundingClientRect();
+      if (last === `${width} ${height}`) return [];
+      this.targets.set(target, `${width} ${height}`);
+      const size = [{ inlineSize: width, blockSize: height }];
+      return [{ target, contentRect: new DOMRect(0, 0, width, height), borderBoxSize: size, contentBoxSize: size }];
+    });
+    if (entries.length > 0) guarded(() => this.callback(entries, this));
+  }
+}
+
+export function installGeometry(): void {
+  const guess = Element.prototype.getBoundingClientRect;
+  define(Element.prototype, {
+    getBoundingClientRect(): DOMRect {
+      const box = known.get(this);
+      return box ? DOMRect.fromRect(box) : guess.call(this);
+    },
+  });
+  for (const prefix of ["client", "offset"]) {
+    define(Element.prototype, {
+      get [prefix + "Width"]() {
+        return Math.round(this.getBoundingClientRect().width);
+      },
+      get [prefix + "Height"]() {
+        return Math.round(this.getBoundingClientRect().height);
+      },
+    });
+  }
+  define(globalThis, { ResizeObserver: SizeObserver });
+}
+
+export function learn(boxes: Box[]): void {
+  for (const box of boxes) {
+    const element = elementOf(box.id);
+    if (element) known.set(element, box);
+    if (box.id !== ROOT || (box.width === viewport.width && box.height === viewport.height)) continue;
+    const { width, height } = box;
+    Object.assign(viewport, { width, height });
+    Object.assign(visualViewport as object, { width, height });
+    Object.assign(globalThis, { innerWidth: width, innerHeight: height });
+    dispatchEvent(new Event("resize"));
+  }
+}
+
+export function reportSizes(): void {
+  for (const observer of [...observers]) observer.report();
+}
+
+/** The elements whose size is followed, if that list has changed. */
+export function watchList(): number[] | undefined {
+  const ids = new Set<number>();
+  for (const { targets } of observers) for (const target of targets.keys()) ids.add(idOf(target) ?? ROOT);
+  const last = watched;
+  watched = [...ids].join();
+  return watched === last ? undefined : [...ids];
+}

@@ -1,0 +1,227 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cellblock-run/cellblock"
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/dispatch"
+	"github.com/cellblock-run/cellblock/internal/livetree"
+	"github.com/cellblock-run/cellblock/internal/livewire"
+	"github.com/cellblock-run/cellblock/internal/markup"
+)
+
+// Component is a mounted component and its worker. It is safe for concurrent use.
+type Component struct {
+	options Options
+	worker  worker
+	flows   *dispatch.Catalog
+	// show sends a change to the page, if there is one.
+	show func(pageMessage)
+
+	// life ends with a *Stopped as its cause.
+	life context.Context
+	end  context.CancelCauseFunc
+	gone chan struct{}
+
+	// turn is held for the length of an entry, and guards the fields below it.
+	turn     chan struct{}
+	timer    *time.Timer
+	lastWake time.Time
+	inFlight int
+	called   int
+	// lastSerial is closed when the latest call that is not concurrent has ended.
+	lastSerial chan struct{}
+	logs       int
+
+	// mu guards what can be read during an entry.
+	mu         sync.Mutex
+	tree       *livetree.Tree
+	violations []string
+	mail       []func()
+	delivering bool
+}
+
+// Mount starts a worker and renders the component in it. ctx bounds only the
+// mounting. If the fault is the component's, the error is a *Stopped.
+func Mount(ctx context.Context, sup *cellblock.Supervisor, options Options) (*Component, error) {
+	return mount(ctx, sup, options, nil)
+}
+
+func mount(ctx context.Context, sup *cellblock.Supervisor, options Options, show func(pageMessage)) (*Component, error) {
+	options, err := options.settled()
+	if err != nil {
+		return nil, err
+	}
+	flows, err := dispatch.Prepare(options.Flows)
+	if err != nil {
+		return nil, err
+	}
+	c := &Component{options: options, flows: flows, show: show}
+	if err := c.boot(ctx, func() (worker, error) { return startWorker(c.life, sup, options.Budgets) }); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Component) boot(ctx context.Context, start func() (worker, error)) error {
+	c.tree = livetree.New(markup.Policy{ImageOrigins: c.options.ImageOrigins})
+	c.turn, c.gone = make(chan struct{}, 1), make(chan struct{})
+	c.life, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, func() { c.stop(killed(cell.KilledCancelled, "", "Mounting was cancelled.")) })()
+	var err error
+	if c.worker, err = start(); err != nil {
+		c.end(err)
+		return err
+	}
+	context.AfterFunc(c.life, func() {
+		c.worker.Close()
+		<-c.worker.Done()
+		close(c.gone)
+	})
+	if err := c.enter(c.life, livewire.KindMount, []byte(c.options.Source)); err != nil {
+		<-c.gone
+		return err
+	}
+	return nil
+}
+
+// SetProps renders the component with new props, and keeps its state. Like
+// Dispatch, it returns when the tree shows the result. ctx bounds the wait for
+// the component's turn; after that its budget does.
+func (c *Component) SetProps(ctx context.Context, props any) error {
+	data, err := encodeProps(props)
+	if err != nil {
+		return err
+	}
+	return c.enter(ctx, livewire.KindProps, data)
+}
+
+// Event is something that a user does to an element.
+type Event struct {
+	// Type is click, dblclick, input, change, submit, keydown, keyup, focusin, focusout,
+	// pointerdown, pointerup, pointermove, pointerover, pointerout or pointercancel.
+	// A click also does what it would in a browser: it ticks a box, or submits a form.
+	Type string `json:"type"`
+	// Target is the ID of a Node.
+	Target int `json:"target"`
+	// Value is the field's whole new value, for input and change.
+	Value string `json:"value"`
+	// Key and Code are those of a DOM keyboard event, such as "a" and "KeyA".
+	Key  string `json:"key,omitempty"`
+	Code string `json:"code,omitempty"`
+	// Button is 0 for the main button. X and Y count from the component's corner.
+	Button int     `json:"button,omitempty"`
+	X      float64 `json:"x,omitempty"`
+	Y      float64 `json:"y,omitempty"`
+	Alt    bool    `json:"altKey,omitempty"`
+	Ctrl   bool    `json:"ctrlKey,omitempty"`
+	Meta   bool    `json:"metaKey,omitempty"`
+	Shift  bool    `json:"shiftKey,omitempty"`
+}
+
+var eventTypes = []string{
+	"click", "dblclick", "input", "change", "submit", "keydown", "keyup", "focusin", "focusout",
+	"pointerdown", "pointerup", "pointermove", "pointerover", "pointerout", "pointercancel",
+}
+
+// Dispatch gives the component an event, and returns when the tree shows the result.
+func (c *Component) Dispatch(ctx context.Context, event Event) error {
+	if !slices.Contains(eventTypes, event.Type) {
+		return fmt.Errorf("unknown event type %q: want one of %v", event.Type, eventTypes)
+	}
+	return c.dispatch(ctx, event.Target, event)
+}
+
+func (c *Component) dispatch(ctx context.Context, target int, event any) error {
+	if !c.shows(target) {
+		return fmt.Errorf("the tree has no element %d", target)
+	}
+	data, err := encode(event)
+	if err != nil {
+		return fmt.Errorf("invalid event: %w", err)
+	}
+	if len(data) > livewire.MaxMessage {
+		return fmt.Errorf("invalid event: %d bytes, and the cap is 1 MiB", len(data))
+	}
+	return c.enter(ctx, livewire.KindEvent, data)
+}
+
+// Done is closed when the component has stopped and its worker is gone.
+func (c *Component) Done() <-chan struct{} { return c.gone }
+
+// Err is nil while the component lives, and then a *Stopped.
+func (c *Component) Err() error { return context.Cause(c.life) }
+
+// Close ends the worker and cancels its calls. The last tree can still be read.
+func (c *Component) Close() error {
+	c.stop(killed(cell.KilledCancelled, "", "The component was closed."))
+	<-c.gone
+	return nil
+}
+
+// stop keeps the first reason.
+func (c *Component) stop(why *Stopped) { c.end(why) }
+
+// enter runs one entry, and then the host's callbacks.
+func (c *Component) enter(ctx context.Context, kind string, blob []byte) error {
+	if err := ctx.Err(); err != nil && c.Err() == nil {
+		return err
+	}
+	select {
+	case c.turn <- struct{}{}:
+	case <-c.life.Done():
+		return c.Err()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if c.Err() == nil {
+		if why := c.entry(kind, blob); why != nil {
+			c.stop(why)
+		} else if kind == livewire.KindMount {
+			go c.watch()
+		}
+	}
+	err := c.Err()
+	<-c.turn
+	c.deliver()
+	return err
+}
+
+func (c *Component) entry(kind string, blob []byte) *Stopped {
+	b := c.options.Budgets
+	request := livewire.Request{Budget: b.Entry}
+	late := killed(cell.KilledDeadline, "entryMs", "The component took more than %v over one event, timer or reply. "+
+		"Look for an endless loop, or an endless chain of promises.", b.Entry)
+	switch kind {
+	case livewire.KindMount:
+		request = livewire.Request{Budget: b.Boot, Name: c.options.Name, Props: c.options.Props.(json.RawMessage), MemoryBytes: b.MemoryBytes}
+		late = killed(cell.KilledDeadline, "bootMs", "The component took more than %v to load and render. "+
+			"Look for an endless loop, or an endless chain of promises.", b.Boot)
+	case livewire.KindReply:
+		c.inFlight--
+	case livewire.KindWake:
+		// A timer may have fired just before it was replaced.
+		time.Sleep(livewire.TimerGap - time.Since(c.lastWake))
+		c.lastWake = time.Now()
+	}
+	defer time.AfterFunc(request.Budget, func() { c.stop(late) }).Stop()
+
+	emits := 0
+	for range livewire.MaxParts {
+		update, why := c.exchange(kind, request, blob, late)
+		if why != nil {
+			return why
+		}
+		if why := c.absorb(update, &emits); why != nil || !update.More {
+			return why
+		}
+		kind, blob = livewire.KindMore, nil
+	}
+	return brokeProtocol("an entry's answer has too many parts")
+}

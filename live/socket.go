@@ -1,0 +1,205 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/cellblock-run/cellblock/internal/livetree"
+	"github.com/cellblock-run/cellblock/internal/livewire"
+)
+
+// patience is how long a page may leave a message or a ping unread.
+const patience = 30 * time.Second
+
+// pageMessage is PageMessage in guest/kit/src/live/protocol.ts.
+type pageMessage struct {
+	livetree.Delta
+	Focus      int32    `json:"focus,omitempty"`
+	Watch      *[]int32 `json:"watch,omitempty"`
+	Ack        int64    `json:"ack,omitempty"`
+	Violations []string `json:"violations,omitempty"`
+	Error      string   `json:"error,omitempty"`
+	Stopped    string   `json:"stopped,omitempty"`
+	Reload     bool     `json:"reload,omitempty"`
+}
+
+// empty reports whether an entry left the page with nothing to do.
+func (m pageMessage) empty() bool {
+	return len(m.Set)+len(m.Gone)+len(m.Violations)+len(m.Error) == 0 && m.Focus == 0 && m.Watch == nil
+}
+
+// pageEvent is WireEvent in protocol.ts. The guest gets these fields and no others.
+type pageEvent struct {
+	Event
+	Seq         int64    `json:"seq"`
+	Related     int32    `json:"related,omitempty"`
+	Before      *string  `json:"before,omitempty"`
+	Values      []string `json:"values,omitzero"`
+	Checked     *bool    `json:"checked,omitempty"`
+	Repeat      bool     `json:"repeat,omitempty"`
+	Buttons     int      `json:"buttons"`
+	PointerType string   `json:"pointerType,omitempty"`
+	Boxes       []struct {
+		ID     int32   `json:"id"`
+		X      float64 `json:"x"`
+		Y      float64 `json:"y"`
+		Width  float64 `json:"width"`
+		Height float64 `json:"height"`
+	} `json:"boxes,omitempty"`
+}
+
+// A page is one connection. It has one component, and ends it by closing.
+type page struct {
+	conn   *websocket.Conn
+	ctx    context.Context
+	leave  context.CancelFunc
+	events chan pageEvent
+}
+
+// admit counts a page in, and gives what it is to show.
+func (h *Handler) admit() (options Options, edition context.Context, refusal string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.life.Err() != nil:
+		return options, nil, "The server is shutting down."
+	case h.open >= h.options.MaxPages:
+		return options, nil, "Too many pages are open. Close one, and restart this one."
+	}
+	h.open++
+	h.pages.Add(1)
+	return h.options.Component, h.edition, ""
+}
+
+func (h *Handler) dismiss() {
+	h.mu.Lock()
+	h.open--
+	h.mu.Unlock()
+	h.pages.Done()
+}
+
+func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
+	conn, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return // Accept has answered
+	}
+	defer conn.CloseNow() //nolint:errcheck // nobody is left to tell
+	options, edition, refusal := h.admit()
+	if refusal != "" {
+		_ = conn.Close(websocket.StatusTryAgainLater, refusal)
+		return
+	}
+	conn.SetReadLimit(livewire.MaxMessage)
+	p := &page{conn: conn, events: make(chan pageEvent, 64)}
+	p.ctx, p.leave = context.WithCancel(context.WithoutCancel(r.Context()))
+	defer context.AfterFunc(h.life, p.leave)()
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	defer p.leave()
+	helpers.Go(p.read)
+	helpers.Go(p.ping)
+
+	running, stop := context.WithCancel(p.ctx)
+	defer stop()
+	defer context.AfterFunc(edition, stop)()
+	func() {
+		defer h.dismiss()
+		why := h.run(running, r, p, options)
+		if h.options.OnStop != nil {
+			h.options.OnStop(r, why)
+		}
+		if running.Err() == nil {
+			p.send(pageMessage{Stopped: why.Error()})
+		}
+	}()
+	// A stopped page stays, to hear of a new source. It then connects again.
+	p.discardUntil(running.Done())
+	p.send(pageMessage{Reload: true})
+	p.discardUntil(p.ctx.Done())
+}
+
+// run shows a component until it stops or ctx ends, and says why it stopped.
+func (h *Handler) run(ctx context.Context, r *http.Request, p *page, options Options) error {
+	c, err := mount(ctx, h.sup, options, p.send)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	defer context.AfterFunc(ctx, func() { c.Close() })()
+	if h.options.OnMount != nil {
+		h.options.OnMount(r, c)
+	}
+	for {
+		select {
+		case <-c.Done():
+			return c.Err()
+		case event := <-p.events:
+			// The target may be gone by now, which is no fault; a stop shows in Done.
+			_ = c.dispatch(ctx, event.Target, event)
+			p.send(pageMessage{Ack: event.Seq})
+		}
+	}
+}
+
+// read runs apart from the component, so that a closed tab is noticed during an entry.
+func (p *page) read() {
+	defer p.leave()
+	for {
+		_, data, err := p.conn.Read(p.ctx)
+		if err != nil {
+			return
+		}
+		var event pageEvent
+		if json.Unmarshal(data, &event) != nil || event.Type != "resize" && !slices.Contains(eventTypes, event.Type) {
+			_ = p.conn.Close(websocket.StatusUnsupportedData, "The page sent something that is not an event.")
+			return
+		}
+		select {
+		case p.events <- event:
+		case <-p.ctx.Done():
+			return
+		}
+	}
+}
+
+// ping notices a page whose machine went away without closing.
+func (p *page) ping() {
+	defer p.leave()
+	for tick := time.Tick(patience); ; {
+		select {
+		case <-p.ctx.Done():
+			return
+		case <-tick:
+		}
+		ctx, cancel := context.WithTimeout(p.ctx, patience)
+		err := p.conn.Ping(ctx)
+		if cancel(); err != nil {
+			return
+		}
+	}
+}
+
+func (p *page) discardUntil(done <-chan struct{}) {
+	for {
+		select {
+		case <-done:
+			return
+		case <-p.events:
+		}
+	}
+}
+
+// send blocks, so a slow page slows its own component and nothing piles up.
+func (p *page) send(message pageMessage) {
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	if data, err := encode(message); err != nil || p.conn.Write(ctx, websocket.MessageText, data) != nil {
+		p.leave()
+	}
+}
