@@ -1,6 +1,7 @@
 package flow
 
 import (
+	_ "embed" // for preamble
 	"fmt"
 	"maps"
 	"slices"
@@ -10,16 +11,17 @@ import (
 	"github.com/cellblock-run/cellblock/internal/schema"
 )
 
-// Declarations returns the catalog as TypeScript, for a model's prompt: one
+// preamble declares the rest of ctx.
+//
+//go:embed preamble.d.ts.txt
+var preamble string
+
+// Declarations returns ctx as TypeScript, for a model's prompt. It has one
 // overload of ctx.call for each flow, in order of name, with its description
-// and the type of its input.
+// and the type of its input. The text's exact form may change.
 func Declarations(catalog cell.Catalog) string {
 	var out strings.Builder
-	out.WriteString("/** A failed call resolves to this. It does not throw. */\n" +
-		"type Failure = { ok: false; error: { code: string; message: string; hint: string } };\n" +
-		"/** at takes ctx.base or the result of ctx.checkpoint(). */\n" +
-		"type CallOptions = { at?: { checkpoint: string } | Promise<{ checkpoint: string }> };\n\n" +
-		"interface Ctx {\n")
+	out.WriteString(preamble + "\ninterface Flows {\n")
 	if len(catalog) == 0 {
 		out.WriteString("  // There are no flows to call.\n")
 	}
@@ -41,6 +43,6 @@ func Declarations(catalog cell.Catalog) string {
 		fmt.Fprintf(&out, "%s  call(flow: %s, %s: %s, options?: CallOptions): Promise<any | Failure>;\n",
 			schema.Comment(notes, "  "), quoted, parameter, input)
 	}
-	out.WriteString("}\ndeclare const ctx: Ctx;\n")
+	out.WriteString("}\n")
 	return out.String()
 }

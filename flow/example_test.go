@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/flow"
@@ -19,14 +20,10 @@ func Example() {
 			return "Rain in " + q.City, nil
 		}),
 	}
-	fmt.Print(flow.Declarations(catalog))
+	prompt := flow.Declarations(catalog)
+	fmt.Print(prompt[strings.LastIndex(prompt, "\n\n"):]) // after the rest of ctx
 	// Output:
-	// /** A failed call resolves to this. It does not throw. */
-	// type Failure = { ok: false; error: { code: string; message: string; hint: string } };
-	// /** at takes ctx.base or the result of ctx.checkpoint(). */
-	// type CallOptions = { at?: { checkpoint: string } | Promise<{ checkpoint: string }> };
-	//
-	// interface Ctx {
+	// interface Flows {
 	//   /** Gives the weather. */
 	//   call(flow: "forecast", input: {
 	//     /** The city's English name. */
@@ -35,7 +32,6 @@ func Example() {
 	//     days?: number;
 	//   }, options?: CallOptions): Promise<any | Failure>;
 	// }
-	// declare const ctx: Ctx;
 }
 
 func ExampleCommand() {
