@@ -176,7 +176,7 @@ func FuzzParse(f *testing.F) {
 		if err == nil {
 			err = c.Limits.Validate()
 		}
-		if err != nil && !strings.HasPrefix(err.Error(), "line ") && strings.TrimSpace(text) != "" {
+		if err != nil && !strings.HasPrefix(err.Error(), "line ") {
 			t.Fatalf("an error without a line: %v", err)
 		}
 	})

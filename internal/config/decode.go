@@ -13,6 +13,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/textfile"
 )
 
 // decoder fills a struct from JSON. encoding/json won't do: it ignores the case
@@ -25,7 +26,7 @@ type decoder struct {
 }
 
 func parse(text, dir string, lookup func(string) (string, bool)) (*Config, error) {
-	if err := checkSyntax(text); err != nil {
+	if err := textfile.CheckJSON(text); err != nil {
 		return nil, err
 	}
 	d := &decoder{text: text, tokens: json.NewDecoder(strings.NewReader(text)), file: &file{dir: dir}, lookup: lookup}
@@ -37,30 +38,6 @@ func parse(text, dir string, lookup func(string) (string, bool)) (*Config, error
 		return nil, err
 	}
 	return c, nil
-}
-
-func checkSyntax(text string) error {
-	if strings.TrimSpace(text) == "" {
-		return errors.New("the file is empty; the smallest config is {}")
-	}
-	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
-	if !ok {
-		return nil
-	}
-	at := max(int(syntax.Offset)-1, 0)
-	problem := syntax.Error()
-	switch rest := text[at:]; {
-	case strings.HasPrefix(problem, "unexpected end"):
-	case rest[0] == '/' || rest[0] == '#':
-		problem = "JSON has no comments"
-	case (rest[0] == '}' || rest[0] == ']') && strings.HasSuffix(strings.TrimSpace(text[:at]), ","):
-		at, problem = strings.LastIndexByte(text[:at], ','), "JSON allows no comma after the last item"
-	case rest[0] == '\'' || strings.HasPrefix(rest, "“"):
-		problem = `JSON strings take straight double quotes: "`
-	case rest[0] > '~':
-		problem = fmt.Sprintf("unexpected character %#U", []rune(rest)[0])
-	}
-	return fmt.Errorf("line %d: %s", 1+strings.Count(text[:at], "\n"), problem)
 }
 
 // next is the offset of the next key or value.

@@ -71,6 +71,14 @@ func Named(values map[string]string) []string {
 
 var credentialWords = []string{"authorization", "auth", "token", "key", "secret", "password", "cookie", "credentials"}
 
+// Forms returns each way in which a secret may be written, longest first.
+func (s *Secrets) Forms() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Clone(s.forms)
+}
+
 func (s *Secrets) in(text string) bool {
 	return s != nil && slices.ContainsFunc(s.forms, func(form string) bool { return strings.Contains(text, form) })
 }
