@@ -142,6 +142,15 @@ func TestStderrIsForwardedHarmlessly(t *testing.T) {
 	}
 }
 
+func TestFatalErrorIsForwardedWithoutItsStacks(t *testing.T) {
+	t.Parallel()
+	r := start(t, launch.Terms{})
+	r.die(act("heap", 0), roomy())
+	if got := r.stderr.String(); !strings.Contains(got, "fatal error: ") || strings.Contains(got, "goroutine") {
+		t.Errorf("got %q, want the error alone", got)
+	}
+}
+
 func TestStderrIsBounded(t *testing.T) {
 	t.Parallel()
 	for flood, mark := range map[string]string{"x": "[line cut]\n", "\n": "[further output dropped]\n", "\x00\n": "[further output dropped]\n"} {

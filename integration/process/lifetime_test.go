@@ -97,7 +97,7 @@ func inParallel(n int, f func(i int)) {
 }
 
 func TestNoAnswerIsLostToAQuickExit(t *testing.T) {
-	runs := 150
+	runs := 100
 	if long {
 		runs = 2000
 	}

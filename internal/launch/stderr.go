@@ -12,6 +12,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rs/zerolog"
 )
 
 const (
@@ -22,6 +24,8 @@ const (
 	// instead of keeping the supervisor busy.
 	maxReadBytes  = 4 << 20
 	maxCauseBytes = 200
+
+	fatalPrefix = "fatal error: "
 )
 
 // forwarder passes on a worker's stdout and stderr.
@@ -32,12 +36,22 @@ type forwarder struct {
 	last  atomic.Pointer[string]
 }
 
-func forward(from *os.File, pid int, write func(line string)) *forwarder {
+func forward(from *os.File, pid int, write func(line string), log zerolog.Logger) *forwarder {
 	f := &forwarder{from: from, done: make(chan struct{})}
 	go func() {
 		defer close(f.done)
 		prefix := fmt.Sprintf("cellworker[%d]: ", pid)
-		f.read(from, func(line string) { write(prefix + line + "\n") })
+		// A user can provoke a fatal error, with source nested too deeply. The
+		// pages of stacks that follow it are of no use to them.
+		stacks := false
+		f.read(from, func(line string) {
+			if stacks {
+				log.Debug().Int("pid", pid).Str("line", line).Msg("worker's traceback")
+				return
+			}
+			write(prefix + line + "\n")
+			stacks = strings.HasPrefix(line, fatalPrefix)
+		})
 	}()
 	return f
 }
@@ -71,7 +85,7 @@ func (f *forwarder) read(from io.Reader, write func(line string)) {
 }
 
 func (f *forwarder) remember(line string) {
-	if line = line[:min(len(line), maxCauseBytes)]; strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") {
+	if line = line[:min(len(line), maxCauseBytes)]; strings.HasPrefix(line, fatalPrefix) || strings.HasPrefix(line, "panic: ") {
 		f.fatal.CompareAndSwap(nil, &line)
 	} else if line != "" {
 		f.last.Store(&line)

@@ -81,7 +81,7 @@ func newWorker(l *Launcher, process *spawn.Process, image Image, plan confine.Pl
 		launcher: l, image: image, plan: plan, process: process, proc: procfs.Of(process.Pid),
 		condemned: make(chan struct{}), done: make(chan struct{}),
 	}
-	w.output = forward(process.Output, process.Pid, l.writeStderr)
+	w.output = forward(process.Output, process.Pid, l.writeStderr, l.config.Log)
 	w.client = ipc.NewClient(process.Channel, process.Feed, w.note)
 	w.dog = watchdog.Watch(watchdog.Subject{
 		CPU: process.CPU, Status: w.status, Runnable: w.proc.Runnable,
