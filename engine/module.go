@@ -39,3 +39,11 @@ func (i *Instance) textOrThrow(text string, err error) uint64 {
 	}
 	return addr
 }
+
+// Import is import(name), from a module whose own name is empty. It gives a
+// promise of the namespace, and runs what it can without a job.
+func (i *Instance) Import(name string) (Value, error) {
+	return i.hold(uint64(withText(i, name, func(addr uint64) uint64 {
+		return i.call("JS_LoadModule", i.at.Realm, addr+uint64(len(name)), addr) // the closing NUL is the empty name
+	})))
+}

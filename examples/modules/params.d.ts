@@ -1,0 +1,4 @@
+declare module "cellblock:params" {
+  const params: { readonly env?: string };
+  export default params;
+}

@@ -1,0 +1,175 @@
+package loader
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/filetree"
+	"github.com/cellblock-run/cellblock/internal/moduleproto"
+	"github.com/cellblock-run/cellblock/internal/resolve"
+	"github.com/cellblock-run/cellblock/internal/transpile"
+)
+
+var loaders = map[string]api.Loader{
+	".js": api.LoaderJS, ".mjs": api.LoaderJS, ".cjs": api.LoaderJS, "": api.LoaderJS, ".jsx": api.LoaderJSX,
+	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS, ".tsx": api.LoaderTSX, ".json": api.LoaderJSON,
+}
+
+// file reads and prepares the module at a real path, once. A fault in its text is its failure.
+func (l *Loader) file(name string) (*module, *resolve.Error) {
+	if m := l.modules[name]; m != nil {
+		return m, nil
+	}
+	ext := path.Ext(name)
+	loader, known := loaders[ext]
+	if !known {
+		return nil, &resolve.Error{Kind: filetree.Missing, Why: name + " is not JavaScript, TypeScript or JSON"}
+	}
+	entry, source := files{l}.Read(name)
+	if entry.Kind != filetree.File {
+		return nil, resolve.Failure(name, entry)
+	}
+	inModulePackage, failed := l.resolver.IsModulePackage(name)
+	if failed != nil && loader != api.LoaderJSON {
+		return nil, failed
+	}
+	m := &module{path: name, source: source, code: source}
+	m.lastLine = m.lineAt(len(source))
+	l.modules[name] = m
+	if rest, ok := strings.CutPrefix(source, "#!"); ok {
+		m.code = "//" + rest
+	}
+	switch loader {
+	case api.LoaderJSON:
+		m.failure = l.defineData(m)
+		return m, nil
+	case api.LoaderJS:
+	default:
+		if m.failure = l.stripTypes(m, loader); m.failure != nil {
+			return m, nil
+		}
+	}
+
+	// As in Node, a file that might be either is CommonJS if it compiles as that.
+	must := ext == ".cjs" || ext == ".cts"
+	may := !inModulePackage && ext != ".mjs" && ext != ".mts" &&
+		(loader == api.LoaderJS || strings.Contains(m.code, "module.exports") || strings.Contains(m.code, "exports."))
+	if must || may {
+		err := l.defineScript(m)
+		if err == nil || must {
+			m.format, m.failure = commonJS, l.syntaxFailure(m, err)
+			return m, nil
+		}
+	}
+	if !resolve.InPackage(name) {
+		// No line moves. The last export stops an unfinished statement from taking the call for its own.
+		before := fmt.Sprintf("import*as $$cb from%q;$$cb.enter(%s);", moduleproto.Runtime, quote(name))
+		m.code, m.shift = fmt.Sprintf("%s%s\nexport{};$$cb.leave(%s)", before, m.code, quote(name)), len(before)
+	}
+	return m, nil
+}
+
+func quote(v any) []byte {
+	text, _ := json.Marshal(v) // only strings and lists of them
+	return text
+}
+
+func (l *Loader) defineData(m *module) *moduleproto.Failure {
+	m.format = data
+	if err := json.Unmarshal([]byte(m.source), new(json.RawMessage)); err != nil {
+		line := 0
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			line = m.lineAt(int(syntax.Offset) - 1)
+		}
+		return &moduleproto.Failure{Type: moduleproto.Import, Message: "SyntaxError: not valid JSON: " + err.Error(), File: m.path, Line: line}
+	}
+	_, err := l.inst.Call("defineData", m.path, json.RawMessage(m.source))
+	return l.syntaxFailure(m, err)
+}
+
+// defineScript compiles m as the body of a function, and runs none of it.
+func (l *Loader) defineScript(m *module) error {
+	// The outer function lets the file declare a global of its own, and be strict.
+	const before = "(global=>function(exports,require,module,__filename,__dirname){"
+	m.shift = len(before)
+	script, err := l.inst.Compile(m.path, before+m.code+"\n})", engine.Script)
+	if err != nil {
+		return err
+	}
+	body, err := l.inst.Run(script)
+	if err == nil {
+		_, err = l.inst.Call("defineScript", m.path, body)
+	}
+	return err
+}
+
+func (l *Loader) stripTypes(m *module, loader api.Loader) *moduleproto.Failure {
+	options := api.TransformOptions{Loader: loader, Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude}
+	if path.Ext(m.path) == ".cts" {
+		options.Format = api.FormatCommonJS
+	}
+	result, failure := l.transform(m, m.code, options)
+	if failure != nil {
+		return failure
+	}
+	m.code, m.mapping = string(result.Code), &transpile.Map{}
+	if err := json.Unmarshal(result.Map, m.mapping); err != nil {
+		return &moduleproto.Failure{Type: moduleproto.Import, Message: "unreadable source map: " + err.Error(), File: m.path}
+	}
+	return nil
+}
+
+// transform runs esbuild on code, which is m's. If that takes the worker down, the supervisor blames m.
+func (l *Loader) transform(m *module, code string, options api.TransformOptions) (result api.TransformResult, failure *moduleproto.Failure) {
+	options.Sourcefile, options.Platform, options.JSX = m.path, api.PlatformNeutral, api.JSXAutomatic
+	options.LogLevel, options.LegalComments, options.Charset = api.LogLevelSilent, api.LegalCommentsNone, api.CharsetUTF8
+	options.Supported = map[string]bool{"decorators": false} // the engine lacks them
+
+	l.note(moduleproto.NoteBusy, []byte(m.path))
+	transpile.Guarded(func() { result = api.Transform(code, options) })
+	l.noteRunning()
+	if len(result.Errors) == 0 {
+		return result, nil
+	}
+	first := result.Errors[0]
+	failure = &moduleproto.Failure{Type: moduleproto.Import, Message: fit("SyntaxError: " + first.Text), File: m.path}
+	if first.Location != nil {
+		failure.Line = min(first.Location.Line, m.lastLine)
+	}
+	return result, failure
+}
+
+// lineAt is the line that holds an offset of the source. The end belongs to the last line that has text.
+func (m *module) lineAt(offset int) int {
+	text := strings.TrimRight(m.source, "\n")
+	return 1 + strings.Count(text[:max(0, min(offset, len(text)))], "\n")
+}
+
+// lineOfImport finds where specifier is written as a string, or gives 0.
+func (m *module) lineOfImport(specifier string) int {
+	fallback, number := 0, 0
+	for line := range strings.Lines(m.source) {
+		number++
+		for _, mark := range []string{`"`, "'", "`"} {
+			before, _, found := strings.Cut(line, mark+specifier+mark)
+			if !found {
+				continue
+			}
+			before = strings.Trim(before, " \t(")
+			isImport := strings.HasSuffix(before, "from") || strings.HasSuffix(before, "import") || strings.HasSuffix(before, "require")
+			if isImport && !strings.HasPrefix(before, "//") && !strings.HasPrefix(before, "*") && !strings.HasPrefix(before, "import type ") {
+				return number
+			}
+			if fallback == 0 {
+				fallback = number
+			}
+		}
+	}
+	return fallback
+}

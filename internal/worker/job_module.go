@@ -1,0 +1,14 @@
+package worker
+
+import (
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/loader"
+	"github.com/cellblock-run/cellblock/internal/moduleproto"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+func init() {
+	jobs[moduleproto.Job] = func(inst *engine.Instance, link *ipc.Link) handler {
+		return loader.New(inst, link, collect).Handle
+	}
+}
