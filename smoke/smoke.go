@@ -79,14 +79,15 @@ func newChecker(ctx context.Context, sup *cellblock.Supervisor, o Options) (*che
 	}
 	o.Time, o.MemoryBytes, o.Jobs = cmp.Or(o.Time, 10*time.Second), cmp.Or(o.MemoryBytes, 256<<20), cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	c := &checker{Options: o, site: site.Of(sup), job: site.Job{Name: protocol.SmokeJob, Set: assets.Kit, Image: protocol.KitImage}}
-	if o.Kit != nil {
-		c.job.Set, c.job.Image = nil, o.Kit.image
-	}
 	var err error
 	if c.fixtures, err = o.Fixtures.encode(); err != nil {
 		return nil, err
 	}
-	_, c.broken = c.site.Image(ctx, c.job)
+	if o.Kit != nil {
+		c.job, c.broken = o.Kit.image.Job(ctx, protocol.SmokeJob)
+	} else {
+		_, c.broken = c.site.Image(ctx, c.job)
+	}
 	return c, context.Cause(ctx)
 }
 

@@ -47,14 +47,17 @@ func buildKit(inst *engine.Instance, link *ipc.Link, limits wire.Limits) (ipc.Me
 		}
 	}
 	var report wire.KitReport
-	text, err := inst.Call("kitInstall")
+	text, err := inst.Call("kitModules")
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &report)
+	}
+	if err == nil {
+		versions, _ := json.Marshal(loader.Versions(report.Modules)) // strings always encode
+		_, err = inst.Call("kitInstall", json.RawMessage(versions))
 	}
 	if err != nil {
 		return failedAnswer(inst, limits, "installing the modules", err), nil
 	}
-	report.Versions = loader.Versions(report.Modules)
 	return sendImage(inst, link, report)
 }
 

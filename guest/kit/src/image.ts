@@ -12,6 +12,7 @@ import { check } from "./smoke/finding";
 import { begin, mount, smokeRoot } from "./smoke/index";
 import { settle, type Steps } from "./smoke/settle";
 import { Trial } from "./smoke/trial";
+import "./userkit/index";
 
 // A verdict needs the artifact's frame and React's, which may both lie under a library's.
 Object.assign(Error, { stackTraceLimit: 40 });

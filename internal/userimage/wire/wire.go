@@ -75,8 +75,6 @@ func (f *Failure) Error() string { return f.Message }
 
 // KitReport is what a kit's build found.
 type KitReport struct {
-	// Versions are those of the packages, by name.
-	Versions map[string]string
 	// Modules can be imported. Broken says why each of the others did not load.
 	Modules []string
 	Broken  map[string]string

@@ -1,5 +1,6 @@
 // A CommonJS loader for a user's app. The host finds and compiles files, but only while the image is built.
 import { native } from "../../../core/native";
+import { LoadError } from "../fault";
 
 interface Module {
   exports: unknown;
@@ -16,12 +17,9 @@ const process = { env: { NODE_ENV: "development" }, browser: true };
 /** What the app's own files import by name, subpaths of packages included. */
 export const named = new Set<string>();
 
-/** Thrown for a file that is first wanted after the build. */
-export class NotBuilt extends Error {}
-
 function ask(op: string, ...args: string[]): string {
   const answer = native.host(op, ...args);
-  if (answer === undefined) throw new NotBuilt(`${args.at(-1)} is loaded on demand, so it is not in the kit`);
+  if (answer === undefined) throw new LoadError("kit", `The module "${args.at(-1)}" is loaded on demand, so it is not in the kit.`);
   if (answer[0] === "-") throw new Error(answer.slice(1));
   return answer.slice(1);
 }

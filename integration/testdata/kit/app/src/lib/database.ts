@@ -1,0 +1,1 @@
+export { readFileSync as query } from "node:fs";

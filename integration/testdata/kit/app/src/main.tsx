@@ -1,0 +1,1 @@
+for (;;); // An app's entry is no part of its kit.
