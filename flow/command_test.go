@@ -56,8 +56,8 @@ func TestCommandFailures(t *testing.T) {
 		"echo token=$API_TOKEN >&2; exit 1": "token=[redacted]",
 	} {
 		f := shell(t, script, CommandOptions{MaxOutputBytes: 1 << 20, Env: map[string]string{"API_TOKEN": "hunter22"}})
-		if got := wantFailure(t, f, "null", cell.FlowFailed, says); len(got.Message) > 4<<10 {
-			t.Errorf("%s: the message has %d bytes", script, len(got.Message))
+		if got := wantFailure(t, f, "null", cell.FlowFailed, says); len(got) > 4<<10 {
+			t.Errorf("%s: the message has %d bytes", script, len(got))
 		}
 	}
 }

@@ -34,7 +34,7 @@ func wantResult(t *testing.T, f cell.Flow, input, want string) {
 	}
 }
 
-func wantFailure(t *testing.T, f cell.Flow, input string, code cell.FailureCode, says ...string) *cell.Failure {
+func wantFailure(t *testing.T, f cell.Flow, input string, code cell.FailureCode, says ...string) (message string) {
 	t.Helper()
 	got, err := call(t.Context(), f, input)
 	failure, ok := errors.AsType[*cell.Failure](err)
@@ -46,5 +46,5 @@ func wantFailure(t *testing.T, f cell.Flow, input string, code cell.FailureCode,
 			t.Errorf("%.80s: %q lacks %q", input, failure.Message, part)
 		}
 	}
-	return failure
+	return failure.Message
 }

@@ -17,30 +17,30 @@ import (
 // ErrTooLarge is wrapped by the error for input past the caller's cap.
 var ErrTooLarge = errors.New("too large")
 
-// Read decodes the file at path, which may hold at most max bytes.
-func Read(path string, max int64) (string, error) {
+// Read decodes the file at path, which may hold at most limit bytes.
+func Read(path string, limit int64) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > max {
-		return "", tooLarge(path, max)
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > limit {
+		return "", tooLarge(path, limit)
 	}
-	return ReadFrom(f, path, max)
+	return ReadFrom(f, path, limit)
 }
 
-// ReadFrom decodes r, which may hold at most max bytes. Errors begin with name.
-func ReadFrom(r io.Reader, name string, max int64) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(r, max+1))
+// ReadFrom decodes r, which may hold at most limit bytes. Errors begin with name.
+func ReadFrom(r io.Reader, name string, limit int64) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
 	if err != nil {
 		if pathErr, ok := errors.AsType[*os.PathError](err); ok {
 			err = pathErr.Err
 		}
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	if int64(len(data)) > max {
-		return "", tooLarge(name, max)
+	if int64(len(data)) > limit {
+		return "", tooLarge(name, limit)
 	}
 	text, err := Decode(data)
 	if err != nil {
@@ -49,11 +49,11 @@ func ReadFrom(r io.Reader, name string, max int64) (string, error) {
 	return text, nil
 }
 
-func tooLarge(name string, max int64) error {
-	if max > 0 && max%(1<<20) == 0 {
-		return fmt.Errorf("%s is %w: the cap is %d MiB", name, ErrTooLarge, max>>20)
+func tooLarge(name string, limit int64) error {
+	if limit > 0 && limit%(1<<20) == 0 {
+		return fmt.Errorf("%s is %w: the cap is %d MiB", name, ErrTooLarge, limit>>20)
 	}
-	return fmt.Errorf("%s is %w: the cap is %d bytes", name, ErrTooLarge, max)
+	return fmt.Errorf("%s is %w: the cap is %d bytes", name, ErrTooLarge, limit)
 }
 
 // Decode returns data as UTF-8 with LF line endings and no byte order mark.
