@@ -87,11 +87,11 @@ func (c *Client) Connect() error {
 // the worker wrote before it. Any error breaks the Client for good: it is
 // ErrClosed, or says what was sent that should not have been.
 func (c *Client) Exchange(request Message, allow Allowance) (Message, error) {
-	c.sending.Store(true)
-	packed, err := pack(request, beatMs(allow.Beat))
-	if err != nil {
+	if err := request.fits(MaxBlob); err != nil {
 		return Message{}, c.fail(fmt.Errorf("no answer, as the request had %w", err))
 	}
+	c.sending.Store(true)
+	packed := pack(request, beatMs(allow.Beat))
 	maxBlob := min(allow.BlobBytes, MaxBlob)
 	c.feed.allow(allow.NoteBytes)
 	c.guard.expect(int64(len(packed)), envelopeBytes+MaxBody+maxBlob)

@@ -26,18 +26,6 @@ var (
 	errNotePhase = errors.New("a note while no request was outstanding")
 )
 
-// WriteNote puts one note on a feed. It is for a worker that fails before it
-// has a Link; after that, use [Link.Note].
-func WriteNote(feed io.Writer, kind byte, data []byte) error {
-	if len(data) > MaxNote {
-		return tooLarge("a note", int64(len(data)), MaxNote)
-	}
-	record := make([]byte, 0, lengthSize+1+len(data))
-	record = binary.BigEndian.AppendUint32(record, uint32(1+len(data)))
-	_, err := feed.Write(append(append(record, kind), data...))
-	return err
-}
-
 // feedReader is the supervisor's end of the feed.
 type feedReader struct {
 	onNote     func(kind byte, data []byte)

@@ -138,14 +138,14 @@ func FuzzFeed(f *testing.F) {
 }
 
 func FuzzUnpack(f *testing.F) {
-	packed, _ := pack(Message{"kind", []byte("{}"), []byte{0}}, 7)
+	packed := pack(Message{"kind", []byte("{}"), []byte{0}}, 7)
 	f.Add(packed)
 	f.Add(packed[:packedHeader+1])
 	f.Add(bytes.Repeat([]byte{0xff}, packedHeader))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		if m, tag, err := unpack(input); err == nil {
-			if again, err := pack(m, tag); err != nil || !bytes.Equal(again, input) {
-				t.Fatalf("%q came back as %q, %v", input, again, err)
+			if again := pack(m, tag); !bytes.Equal(again, input) {
+				t.Fatalf("%q came back as %q", input, again)
 			}
 		}
 	})

@@ -45,15 +45,13 @@ type Message struct {
 // the heartbeat period in milliseconds. An answer's counts the notes so far.
 const packedHeader = 4 + 1 + 4
 
-func pack(m Message, tag uint32) ([]byte, error) {
-	if err := m.fits(MaxBlob); err != nil {
-		return nil, err
-	}
+// pack takes a message that fits.
+func pack(m Message, tag uint32) []byte {
 	b := make([]byte, 0, packedHeader+len(m.Kind)+len(m.Body)+len(m.Blob))
 	b = binary.BigEndian.AppendUint32(b, tag)
 	b = append(b, byte(len(m.Kind)))
 	b = binary.BigEndian.AppendUint32(b, uint32(len(m.Body)))
-	return append(append(append(b, m.Kind...), m.Body...), m.Blob...), nil
+	return append(append(append(b, m.Kind...), m.Body...), m.Blob...)
 }
 
 func unpack(b []byte) (m Message, tag uint32, err error) {

@@ -22,7 +22,9 @@ type service struct{ link *Link }
 
 // Exchange hands a request to whoever calls Receive, and returns their Reply.
 func (s *service) Exchange(request []byte, answer *[]byte) error {
-	s.link.requests <- request
+	if err := s.link.arrive(request); err != nil {
+		return err
+	}
 	*answer = <-s.link.answers
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/launch"
@@ -70,7 +71,8 @@ func TestMessagesOutOfPhase(t *testing.T) {
 func TestLargestMessageCrossesWhole(t *testing.T) {
 	t.Parallel()
 	r, budget := start(t, launch.Terms{}), roomy()
-	budget.MaxBlob = ipc.MaxBlob
+	// Encoding and decoding take far longer than this silence.
+	budget.MaxBlob, budget.Silence = ipc.MaxBlob, 10*time.Millisecond
 	request := ipc.Message{Kind: "echo", Body: bytes.Repeat([]byte("bo"), ipc.MaxBody/2), Blob: bytes.Repeat([]byte{0, 1, 2}, ipc.MaxBlob/3)}
 	if answer := r.answer(request, budget); !bytes.Equal(answer.Body, request.Body) || !bytes.Equal(answer.Blob, request.Blob) {
 		t.Errorf("got %d and %d bytes that differ from those sent", len(answer.Body), len(answer.Blob))

@@ -91,6 +91,12 @@ func TestHealthyWorkersLive(t *testing.T) {
 		time.AfterFunc(600*time.Millisecond, func() { _ = unix.Kill(r.Pid(), unix.SIGCONT) })
 		r.answer(act("sleep", 10), roomy())
 	})
+	t.Run("still tidying up when the next request comes", func(t *testing.T) {
+		t.Parallel()
+		r := start(t, short)
+		r.answer(act("answer-compute", 800), roomy())
+		r.answer(act("echo", 0), roomy())
+	})
 	t.Run("collecting garbage", func(t *testing.T) {
 		t.Parallel()
 		start(t, launch.Terms{}).answer(act("collect", 1500), roomy())

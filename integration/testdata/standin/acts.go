@@ -28,14 +28,10 @@ var acts = map[string]act{
 		check(l.Reply(ipc.Message{Kind: ok.Kind, Body: body}))
 	},
 	// These take their time, in milliseconds, or their count from the body.
-	"compute": func(l *ipc.Link, m ipc.Message) {
-		for end := time.Now().Add(millis(m)); time.Now().Before(end); {
-			continue
-		}
-		check(l.Reply(ok))
-	},
-	"sleep": func(l *ipc.Link, m ipc.Message) { time.Sleep(millis(m)); check(l.Reply(ok)) },
-	"notes": func(l *ipc.Link, m ipc.Message) { notes(l, number(m)); check(l.Reply(ok)) },
+	"compute":        func(l *ipc.Link, m ipc.Message) { compute(millis(m)); check(l.Reply(ok)) },
+	"answer-compute": func(l *ipc.Link, m ipc.Message) { check(l.Reply(ok)); compute(millis(m)) },
+	"sleep":          func(l *ipc.Link, m ipc.Message) { time.Sleep(millis(m)); check(l.Reply(ok)) },
+	"notes":          func(l *ipc.Link, m ipc.Message) { notes(l, number(m)); check(l.Reply(ok)) },
 	"collect": func(l *ipc.Link, m ipc.Message) {
 		debug.SetGCPercent(100)
 		for end := time.Now().Add(millis(m)); time.Now().Before(end); {
@@ -108,6 +104,12 @@ func notes(l *ipc.Link, n int) {
 }
 
 func hang() { time.Sleep(time.Hour) }
+
+func compute(d time.Duration) {
+	for end := time.Now().Add(d); time.Now().Before(end); {
+		continue
+	}
+}
 
 func spin() {
 	for {
