@@ -127,7 +127,7 @@ func TestInChromium(t *testing.T) {
 
 	t.Run("chart", func(t *testing.T) {
 		u := open(t, Options{Source: source(t, "../examples/live/dashboard.tsx"), Name: "dashboard.tsx"})
-		testbrowser.Run(u.Tab, chromedp.EmulateViewport(760, 440))
+		testbrowser.Run(u.Tab, chromedp.EmulateViewport(760, 450))
 		width := ".getBoundingClientRect().width"
 		u.Expect(el(".recharts-wrapper > svg")+"?"+width+" === "+el(".recharts-responsive-container")+width, "true")
 		u.click(el("button:nth-of-type(2)"))
@@ -150,6 +150,10 @@ func TestInChromium(t *testing.T) {
 		u.Screenshot("menu")
 		u.click(el("[data-pear]"))
 		u.sees("output", "pear 5")
+		u.click(el("#fruit"))
+		u.sees("[role=listbox]", "ApplePear")
+		u.click(`document.querySelector("#box")`)
+		u.Expect(el("[role=listbox]"), "null")
 	})
 
 	t.Run("timer and reload", func(t *testing.T) {

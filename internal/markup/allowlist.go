@@ -101,8 +101,9 @@ var attrRows = []attrRow{
 		marker-end stop-color stop-opacity flood-color flood-opacity font-family font-size font-style
 		font-weight letter-spacing text-anchor text-decoration dominant-baseline alignment-baseline
 		shape-rendering paint-order vector-effect transform-origin`},
-	// Recharts copies these props of its own onto its shapes.
+	// Recharts copies these props of its own onto its elements.
 	{"svg:*", inert, `name orientation radius index angle version top left z format scale`},
+	{"div", inert, `width height`},
 }
 
 // The properties in which url(#id) names a part of the same drawing. Elsewhere it could be fetched.

@@ -27,12 +27,17 @@ type Tab struct {
 	Close context.CancelFunc
 }
 
-// Start starts Chromium, or skips the test if there is none on PATH.
+// Start starts Chromium from PATH.
 func Start(t testing.TB) *Tab {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("chromium is not on PATH")
+	var path string
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, _ = exec.LookPath(name); path != "" {
+			break
+		}
+	}
+	if path == "" {
+		t.Fatal("this test needs Chromium, and there is none on PATH")
 	}
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1000, 760),

@@ -12,6 +12,7 @@ const silenced = `auxclick contextmenu mousedown mouseup mousemove mouseover mou
   drag dragstart dragend dragenter dragleave dragover drop gotpointercapture lostpointercapture`.split(/\s+/);
 
 export interface Wiring {
+  host: HTMLElement;
   root: HTMLElement;
   /** The component's box, from whose corner positions count. */
   box: HTMLElement;
@@ -38,9 +39,11 @@ export class Events {
   });
 
   constructor(private readonly wiring: Wiring) {
-    const { root, fields } = wiring;
-    for (const type of [...reported, ...silenced]) root.addEventListener(type, (event) => this.contain(event));
-    for (const type of reported) root.addEventListener(type, (event) => this.report(event));
+    const { host, root, fields } = wiring;
+    for (const edge of [root, host]) {
+      for (const type of [...reported, ...silenced]) edge.addEventListener(type, (event) => this.contain(event));
+      for (const type of reported) edge.addEventListener(type, (event) => this.report(event));
+    }
     root.addEventListener("beforeinput", ({ target }) => {
       const field = target as HTMLInputElement;
       this.before = field.selectionStart === null ? undefined : field.value;
@@ -90,7 +93,7 @@ export class Events {
     // The guest resets a form itself, since it alone knows the defaults.
     const resets = event.type === "click" && (event.target as Element).closest("button[type=reset i], input[type=reset i]");
     if (event.type === "submit" || resets || (link && follows)) event.preventDefault();
-    if (link && follows) this.wiring.offer(link.getAttribute("href") ?? "");
+    if (link && follows) this.wiring.offer(this.wiring.view.href(link));
   }
 
   private report(event: Event): void {

@@ -56,9 +56,9 @@ async function connect(): Promise<() => void> {
 
   const socket = new WebSocket(location.href.replace(/^http/, "ws").replace(/#.*/, ""));
   const fields = new Fields();
-  const view = new View(root, fields);
+  const view = new View(host, root, fields);
   const send = (event: object) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(event));
-  const events = new Events({ root, box, view, fields, send, offer });
+  const events = new Events({ host, root, box, view, fields, send, offer });
   const stop = (why: string) => {
     events.stop();
     host.inert = true;

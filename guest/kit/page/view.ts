@@ -12,11 +12,13 @@ export class View {
   private readonly attrs = new WeakMap<Shown, Map<string, string>>();
 
   constructor(
+    host: HTMLElement,
     root: HTMLElement,
     private readonly fields: Fields,
   ) {
     this.elements.set(ROOT, root);
-    this.ids.set(root, ROOT);
+    // Behind a modal the root takes no pointer events, and they land on the shadow's host.
+    this.ids.set(root, ROOT).set(host, ROOT);
   }
 
   element(id: number): Shown | undefined {
@@ -25,6 +27,11 @@ export class View {
 
   id(target: EventTarget | null): number | undefined {
     return target ? this.ids.get(target) : undefined;
+  }
+
+  /** Where a link leads. */
+  href(link: Element): string {
+    return this.attrs.get(link as Shown)?.get("href") ?? "";
   }
 
   /** Applies a delta, and gives the class names in it. */
@@ -65,7 +72,8 @@ export class View {
       if (old?.get(name) === value) continue;
       // The CSP refuses a style attribute, but not the style object.
       if (name === "style") element.style.cssText = value;
-      else element.setAttribute(name, value);
+      // A browser connects to a link's host as soon as the link is pressed, so the real URL stays here.
+      else element.setAttribute(name, name === "href" ? "#" : value);
     }
     this.attrs.set(element, attrs);
   }
