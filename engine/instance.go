@@ -89,6 +89,7 @@ func (e *Engine) New() (*Instance, error) {
 	i.call("qjs_set_max_stack_size", stackBytes)
 	i.call("qjs_set_interrupt_handler", 1)
 	i.call("qjs_set_promise_rejection_handler", 1)
+	i.hideInternalError()
 	if err := i.checkLayout(); err != nil {
 		i.Close()
 		return nil, err

@@ -94,6 +94,23 @@ func (i *Instance) noteExhaustion(thrown Value) {
 	}
 }
 
+// hideInternalError removes the one constructor whose errors are born uncatchable.
+func (i *Instance) hideInternalError() {
+	global := i.global(i.at.Realm)
+	constructor := i.property(global, "InternalError")
+	prototype := i.property(constructor, "prototype")
+	for _, link := range []struct {
+		owner Value
+		name  string
+	}{{prototype, "constructor"}, {global, "InternalError"}} {
+		atom := uint64(withText(i, link.name, func(addr uint64) uint64 { return i.call32("JS_NewAtom", i.at.Realm, addr) }))
+		i.call("JS_DeleteProperty", i.at.Realm, uint64(link.owner), atom, 0)
+		i.call("JS_FreeAtom", i.at.Realm, atom)
+	}
+	i.free(prototype)
+	i.free(constructor)
+}
+
 func (i *Instance) textProperty(object Value, name string) string {
 	if i.limits.cut != NotCut {
 		return ""

@@ -10,18 +10,19 @@ const reserved = new Set<string>();
 export function reserve(name: string, value: unknown): void {
   reserved.add(name);
   Object.defineProperty(lexicals, name, { value });
-  Object.defineProperty(realm, name, { value });
+  Object.defineProperty(realm, name, { value, configurable: true });
 }
 
 export function keepNames(): void {
   native.loosenGlobals();
   if (native.keyCount(lexicals) === reserved.size) return;
   for (const name of Object.keys(lexicals)) {
-    const value = lexicals[name];
-    // A declaration that was never reached leaves any earlier value as it was.
-    const unreached = (typeof value as string) === "unknown";
-    if (unreached || Reflect.defineProperty(realm, name, { value, writable: true, enumerable: true, configurable: true })) {
-      delete lexicals[name];
-    }
+    // A declaration that was never reached leaves any earlier value as it was. Its marker can't be put in a variable.
+    const unreached = (typeof lexicals[name] as string) === "unknown";
+    if (unreached || keep(name, lexicals[name])) delete lexicals[name];
   }
+}
+
+function keep(name: string, value: unknown): boolean {
+  return Reflect.defineProperty(realm, name, { value, writable: true, enumerable: true, configurable: true });
 }
