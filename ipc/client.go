@@ -57,13 +57,13 @@ func NewClient(channel, feed *os.File, onNote func(kind byte, data []byte)) *Cli
 		channelDone: make(chan struct{}), feedDone: make(chan struct{}), broken: make(chan struct{}),
 	}
 	c.guard = newGuard(func(err error) {
-		c.fail(err)
+		_ = c.fail(err)
 		c.endChannel.Do(func() { close(c.channelDone) })
 	})
 	c.feed.allow(bootNoteBytes)
 	go func() {
 		defer close(c.feedDone)
-		c.fail(c.feed.read(feed))
+		_ = c.fail(c.feed.read(feed))
 		c.feed.end()
 	}()
 	return c

@@ -122,7 +122,7 @@ func TestUsageIsTheWorkersOwn(t *testing.T) {
 			r.answer(act("compute", 20), roomy())
 		}
 		if r.answer(act(ending, 0), roomy()); ending == "answer-exit" {
-			r.awaitDeath()
+			_ = r.awaitDeath()
 		}
 		usage := r.Close()
 		if usage.CPUMs < 100 || usage.CPUMs > 5000 || usage.PeakBytes < 1<<20 || usage.PeakBytes > int64(len(ballast))/2 || r.Close() != usage {
@@ -134,7 +134,7 @@ func TestUsageIsTheWorkersOwn(t *testing.T) {
 func TestStderrIsForwardedHarmlessly(t *testing.T) {
 	t.Parallel()
 	r := start(t, launch.Terms{})
-	r.die(ipc.Message{Kind: "stderr", Blob: []byte("{\"@message\":1}\n\x1b[2Jé\r\x00\xff\u202e\u009b\nno newline")}, roomy())
+	_ = r.die(ipc.Message{Kind: "stderr", Blob: []byte("{\"@message\":1}\n\x1b[2Jé\r\x00\xff\u202e\u009b\nno newline")}, roomy())
 	prefix := fmt.Sprintf("cellworker[%d]: ", r.Pid())
 	want := prefix + `{"@message":1}` + "\n" + prefix + `\x1b[2Jé\r\x00\xff\u202e\u009b` + "\n" + prefix + "no newline\n"
 	if got := r.stderr.String(); got != want {
@@ -145,7 +145,7 @@ func TestStderrIsForwardedHarmlessly(t *testing.T) {
 func TestFatalErrorIsForwardedWithoutItsStacks(t *testing.T) {
 	t.Parallel()
 	r := start(t, launch.Terms{})
-	r.die(act("heap", 0), roomy())
+	_ = r.die(act("heap", 0), roomy())
 	if got := r.stderr.String(); !strings.Contains(got, "fatal error: ") || strings.Contains(got, "goroutine") {
 		t.Errorf("got %q, want the error alone", got)
 	}
@@ -155,7 +155,7 @@ func TestStderrIsBounded(t *testing.T) {
 	t.Parallel()
 	for flood, mark := range map[string]string{"x": "[line cut]\n", "\n": "[further output dropped]\n", "\x00\n": "[further output dropped]\n"} {
 		r := start(t, launch.Terms{})
-		r.die(ipc.Message{Kind: "stderr", Blob: bytes.Repeat([]byte(flood), 1<<20)}, roomy())
+		_ = r.die(ipc.Message{Kind: "stderr", Blob: bytes.Repeat([]byte(flood), 1<<20)}, roomy())
 		if got := r.stderr.String(); len(got) > 24<<10 || !strings.HasSuffix(got, mark) {
 			t.Errorf("a flood of %q: got %d bytes, want at most 24 KiB that end in %q", flood, len(got), mark)
 		}

@@ -163,7 +163,7 @@ func TestKilledRunsLeaveNothing(t *testing.T) {
 		}
 		var terms launch.Terms
 		if ending == "hang" {
-			terms = afterNotes(func() { go w.Kill(cell.KilledDeadline, "enough") })
+			terms = afterNotes(func() { go func() { _ = w.Kill(cell.KilledDeadline, "enough") }() })
 		}
 		if err := w.Assign(t.Context(), terms); err != nil {
 			t.Error(err)

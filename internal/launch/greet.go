@@ -80,7 +80,7 @@ func (w *Worker) unconfined(err error) error {
 // bootFailure ends a worker that greet refused or lost.
 func (w *Worker) bootFailure(err error) *BootError {
 	if !errors.Is(err, errDied) {
-		w.Kill(cell.KilledProtocol, err.Error())
+		_ = w.Kill(cell.KilledProtocol, err.Error())
 		return &BootError{Message: err.Error()}
 	}
 	death := w.await()
