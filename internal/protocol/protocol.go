@@ -5,6 +5,8 @@
 //	result → calls | cut | frame   (after calls: the oldest unanswered call's result)
 //	stop   → cut                   (after calls: the frame has run out of time)
 //	finish → frame                 (after cut)
+//	save   → snapshot              (between frames)
+//	load   → loaded                (before the first frame)
 //
 // Between answers the guest runs until it has no job left, so the same results
 // in the same order always give the same realm.
@@ -30,11 +32,20 @@ const (
 	KindResult = "result"
 	KindStop   = "stop"
 	KindFinish = "finish"
+	// KindLoad has an Open for its body, and a snapshot for its blob.
+	KindLoad = "load"
+	KindSave = "save"
 
 	KindCalls = "calls"
 	KindCut   = "cut"
 	KindFrame = "frame"
+	// KindSnapshot has no blob if the realm is over MaxSnapshotBytes.
+	KindSnapshot = "snapshot"
+	KindLoaded   = "loaded"
 )
+
+// MaxSnapshotBytes caps a snapshot, as compressed.
+const MaxSnapshotBytes = 32 << 20
 
 // The kinds of note, which reach the supervisor even if the worker is then killed.
 const (
@@ -57,7 +68,8 @@ const PrintIntake = 16
 
 // Eval starts a frame. Its blob is the input, the catalog and the source, end to end.
 type Eval struct {
-	// Open is set in a worker's first Eval, the only one with input.
+	// Open is set in a worker's first Eval, unless a load came before it. Only
+	// the first has input.
 	Open      *Open `json:",omitempty"`
 	InputSize int   `json:",omitempty"`
 	// CatalogSize is 0 if the catalog is the last frame's.
@@ -74,6 +86,8 @@ type Eval struct {
 	Steps      int64
 	Calls      int
 	PrintBytes int64
+	// Digest asks for Frame.Digest if the frame is cut.
+	Digest bool `json:",omitempty"`
 }
 
 // Open is what holds for the whole run.
@@ -109,6 +123,11 @@ const (
 	CutStopped Cut = "stopped"
 )
 
+// Known reports whether c is one of the reasons.
+func (c Cut) Known() bool {
+	return c == CutTime || c == CutSteps || c == CutMemory || c == CutCalls || c == CutStopped
+}
+
 // Call is a ctx.call or a ctx.checkpoint, as the cell issued it.
 type Call struct {
 	Flow       string `json:",omitempty"`
@@ -129,6 +148,8 @@ type Frame struct {
 	Steps     int64
 	HeapBytes int64
 	Skipped   int64 `json:",omitempty"`
+	// Digest sums up the realm's values, to tell where a cut fell.
+	Digest string `json:",omitempty"`
 }
 
 // Message encodes body, which must be one of this package's types or nil.

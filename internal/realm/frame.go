@@ -174,6 +174,9 @@ func (f *frame) finish(outcome cell.Outcome, steps int64, cut protocol.Cut) (ipc
 	if cut == protocol.CutMemory {
 		body.Outcome.Message = f.oversize + f.heaviest()
 	}
+	if cut != "" && f.eval.Digest {
+		body.Digest, _ = f.inst.Call("digest") // with none, only this build will replay the frame
+	}
 	body.HeapBytes = f.inst.HeapBytes()
 	return protocol.Message(protocol.KindFrame, body, outcome.Value), nil
 }

@@ -35,9 +35,18 @@ func New(inst *engine.Instance, link Link) *Realm {
 // Handle answers a request that arrives between frames. An error means that the
 // channel or the protocol is broken.
 func (r *Realm) Handle(request ipc.Message) (ipc.Message, error) {
-	if request.Kind != protocol.KindEval {
-		return ipc.Message{}, fmt.Errorf("request %q came between frames", request.Kind)
+	switch request.Kind {
+	case protocol.KindEval:
+		return r.runFrame(request)
+	case protocol.KindSave:
+		return r.save(), nil
+	case protocol.KindLoad:
+		return ipc.Message{Kind: protocol.KindLoaded}, r.load(request)
 	}
+	return ipc.Message{}, fmt.Errorf("request %q came between frames", request.Kind)
+}
+
+func (r *Realm) runFrame(request ipc.Message) (ipc.Message, error) {
 	var eval protocol.Eval
 	if err := json.Unmarshal(request.Body, &eval); err != nil {
 		return ipc.Message{}, err
@@ -45,8 +54,10 @@ func (r *Realm) Handle(request ipc.Message) (ipc.Message, error) {
 	deadline := time.Now().Add(eval.Compute)
 	input, rest := request.Blob[:eval.InputSize], request.Blob[eval.InputSize:]
 	catalog, source := rest[:eval.CatalogSize], rest[eval.CatalogSize:]
-	if eval.Open != nil {
+	if len(input) > 0 {
 		r.input = string(input)
+	}
+	if eval.Open != nil {
 		if err := r.open(*eval.Open); err != nil {
 			return ipc.Message{}, err
 		}

@@ -5,6 +5,7 @@ import { deliver, forgetCalls } from "./calls";
 import { beginPrints, makeConsole, show } from "./console";
 import { forgetFlows, makeCtx } from "./ctx";
 import { giveClock, giveRandom, removeNondeterminism } from "./determinism";
+import { digest } from "./digest";
 import { heaviest } from "./heaviest";
 import { keepNames, reserve } from "./names";
 import { ownValue } from "./realm";
@@ -20,6 +21,7 @@ Object.assign(native.entries, {
   deliver,
   show,
   heaviest,
+  digest,
   /** The engine wraps an async script's last expression as {value}. */
   last(completion: object) {
     const value = ownValue(completion, "value");
