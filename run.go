@@ -3,17 +3,16 @@ package cellblock
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/dispatch"
-	"github.com/cellblock-run/cellblock/internal/drive"
+	"github.com/cellblock-run/cellblock/internal/journal"
+	"github.com/cellblock-run/cellblock/internal/redact"
+	"github.com/cellblock-run/cellblock/internal/replay"
 	"github.com/cellblock-run/cellblock/internal/value"
 )
 
@@ -37,34 +36,39 @@ type RunOptions struct {
 	// OnPrint gets each console statement as it is made, with its newline, on
 	// another goroutine. While it blocks, the frame's clock runs.
 	OnPrint func(text string)
+
+	// ID makes the run durable, for [Supervisor.Resume]. It has up to 256 bytes,
+	// printable and with no spaces. Each frame and each call then waits for the
+	// disk twice. Default: nothing is written.
+	ID string
+	// Label is stored with a durable run, for the caller's own use. It has up to 64 KiB.
+	Label string
+	// Secrets, each of 4 bytes or more, are kept out of a durable run's record.
+	// In a flow's result the cell sees "[redacted]" too. One in a source or in
+	// Input reaches the cell, and must be given again to resume.
+	Secrets []string
 }
 
-// Run is one realm, in a worker of its own. Its methods are safe for concurrent
-// use; cells run one at a time.
+// Run is one realm, in a worker of its own. If the worker is killed, the next cell
+// gets a new one, with the realm as it stood before the killed frame. Its methods
+// are safe for concurrent use; cells run one at a time.
 type Run struct {
-	supervisor *Supervisor
-	options    RunOptions
-	key        string
-	session    *drive.Session
-	closed     atomic.Bool
-
-	mu          sync.Mutex // held for a whole frame
-	frames      int
-	catalog     *dispatch.Catalog
-	checkpoints dispatch.Checkpoints
+	run     *replay.Run
+	catalog *dispatch.Catalog
 }
 
-// Start confines a new worker. Cancelling ctx kills it, at any time in the run's life.
+// Start confines a new worker. Cancelling ctx kills it and ends the run, at any
+// time in the run's life; a durable one can then be resumed.
 func (s *Supervisor) Start(ctx context.Context, options RunOptions) (*Run, error) {
-	if s.open.Err() != nil {
-		return nil, fmt.Errorf("the supervisor can't start a run: %w", ErrClosed)
-	}
-	if err := options.Limits.Validate(); err != nil {
+	if err := errors.Join(options.Limits.Validate(), checkNames(options.ID, options.Label)); err != nil {
 		return nil, err
 	}
-	options.Limits = options.Limits.Or(cell.DefaultLimits())
-	if options.Input = bytes.Clone(options.Input); len(options.Input) > 0 {
-		if err := value.Check(options.Input); err != nil {
+	terms := journal.Terms{Limits: options.Limits.Or(cell.DefaultLimits()), Input: bytes.Clone(options.Input), Clock: options.Clock != nil}
+	if options.Seed != nil {
+		terms.Seed = new(*options.Seed)
+	}
+	if len(terms.Input) > 0 {
+		if err := value.Check(terms.Input); err != nil {
 			return nil, fmt.Errorf("the input is %w", err)
 		}
 	}
@@ -72,42 +76,26 @@ func (s *Supervisor) Start(ctx context.Context, options RunOptions) (*Run, error
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{supervisor: s, options: options, key: rand.Text(), catalog: catalog}
-	r.checkpoints.Pin = options.Checkpoint
-	r.session, err = drive.Start(ctx, s.site, drive.Realm{
-		Limits: options.Limits, Input: options.Input, Clock: options.Clock != nil, Seed: options.Seed,
-	})
+	host := replay.Host{ID: options.ID, Catalog: catalog, Checkpoint: options.Checkpoint, Clock: options.Clock, OnPrint: options.OnPrint}
+	if options.ID != "" {
+		host.Secrets = redact.New(options.Secrets...)
+	}
+	run, err := s.home.Start(ctx, host, terms, options.Label)
 	if err != nil {
 		return nil, err
 	}
-	return r, nil
+	return &Run{run, catalog}, nil
 }
 
-// Eval runs one cell and reports how it ended. Cancelling ctx kills the worker,
-// and the outcome says so. An error means that the cell did not run.
+// Eval runs one cell and reports how it ended. Cancelling ctx kills this frame
+// alone, and the outcome says so. An error means that the cell did not run or,
+// in a durable run, that it is [Run.Unfinished].
 func (r *Run) Eval(ctx context.Context, c cell.Cell) (cell.Frame, error) {
 	catalog, err := r.admit(&c)
 	if err != nil {
 		return cell.Frame{}, err
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closed.Load() || r.supervisor.open.Err() != nil {
-		return cell.Frame{}, fmt.Errorf("the run can't take a cell: %w", ErrClosed)
-	}
-	index := r.frames
-	r.frames++
-	if refusal := drive.Oversize(c.Source); refusal != nil {
-		return cell.Frame{Index: index, Outcome: *refusal, Bindings: []cell.Binding{}}, nil
-	}
-	request := drive.Request{
-		Index: index, Cell: c, Listing: catalog.Listing(), OnPrint: r.options.OnPrint,
-		Calls: &dispatch.Queue{Catalog: catalog, Checkpoints: &r.checkpoints, Timeout: c.Limits.Call, Frame: index, RunKey: r.key},
-	}
-	if r.options.Clock != nil {
-		request.Now = r.options.Clock()
-	}
-	return r.session.Eval(ctx, request), nil
+	return r.run.Eval(ctx, c, catalog)
 }
 
 // admit checks a cell's terms, completes its limits, and returns its catalog.
@@ -115,11 +103,12 @@ func (r *Run) admit(c *cell.Cell) (*dispatch.Catalog, error) {
 	if err := c.Limits.Validate(); err != nil {
 		return nil, err
 	}
-	c.Limits = c.Limits.Or(r.options.Limits)
+	own := r.run.Limits()
+	c.Limits = c.Limits.Or(own)
 	switch {
-	case c.Limits.MemoryBytes != r.options.Limits.MemoryBytes:
+	case c.Limits.MemoryBytes != own.MemoryBytes:
 		return nil, errors.New("invalid limit memoryBytes: it is set for a run, not for one frame")
-	case c.Limits.CPU != r.options.Limits.CPU:
+	case c.Limits.CPU != own.CPU:
 		return nil, errors.New("invalid limit cpuMs: it is set for a run, not for one frame")
 	case c.Lang != "" && c.Lang != cell.JavaScript && c.Lang != cell.TypeScript:
 		return nil, fmt.Errorf("unknown language %q: want %q or %q", c.Lang, cell.JavaScript, cell.TypeScript)
@@ -131,17 +120,24 @@ func (r *Run) admit(c *cell.Cell) (*dispatch.Catalog, error) {
 	return r.catalog, nil
 }
 
-// Close ends the worker. A frame under way ends as killed.
+// Release gives up the worker, after any frame under way. The next cell gets a
+// new one, and waits for the realm to be rebuilt. If the realm of a run that isn't
+// durable is too large to keep a copy of, Release fails and the worker stays.
+func (r *Run) Release() error { return r.run.Release() }
+
+// Resident reports whether the run has a worker at this moment.
+func (r *Run) Resident() bool { return r.run.Resident() }
+
+// Close ends the worker. A frame under way ends as killed. A durable run stays in
+// the store, for its next owner.
 func (r *Run) Close() error {
-	r.closed.Store(true)
-	r.session.Close()
+	r.run.Close()
 	return nil
 }
 
-// Usage is the kernel's account of the run. It is zero until Close.
-func (r *Run) Usage() cell.ProcessUsage {
-	if !r.closed.Load() {
-		return cell.ProcessUsage{}
-	}
-	return r.session.Close()
-}
+// CPUTime is what the run's workers have used so far in this process's care,
+// rebuilds included. It costs one system call.
+func (r *Run) CPUTime() time.Duration { return r.run.CPUTime() }
+
+// Usage is the kernel's account of the run's workers. It is zero until Close.
+func (r *Run) Usage() cell.ProcessUsage { return r.run.Usage() }

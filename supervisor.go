@@ -17,11 +17,11 @@ package cellblock
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 
 	"github.com/cellblock-run/cellblock/internal/drive"
+	"github.com/cellblock-run/cellblock/internal/replay"
 	"github.com/cellblock-run/cellblock/internal/site"
 	"github.com/rs/zerolog"
 )
@@ -31,7 +31,7 @@ var (
 	// error's text gives the cause and the remedy.
 	ErrSandbox = site.ErrSandbox
 	// ErrClosed is returned by a Supervisor or a Run after its Close.
-	ErrClosed = errors.New("it is closed")
+	ErrClosed = replay.ErrClosed
 )
 
 // Options configures a Supervisor. The zero value is ready to use.
@@ -42,6 +42,11 @@ type Options struct {
 	// CacheDir holds the engine's native code and images. Only its owner may be
 	// able to write it. Default: CELLBLOCK_CACHE, then the XDG cache directory.
 	CacheDir string
+	// StateDir holds the store of durable runs. Nothing is made there until one is
+	// started. Default: CELLBLOCK_STATE, then the XDG state directory.
+	StateDir string
+	// Pool keeps confined workers waiting. Default: none, so each run waits for its own to start.
+	Pool Pool
 	// Require lists optional layers of confinement without which nothing may run:
 	// "landlock", "userns", "pidns", "netns", "ipcns". Default: each is used where
 	// the kernel allows, and logged where it does not.
@@ -56,9 +61,7 @@ type Options struct {
 // Supervisor starts runs. It is safe for concurrent use.
 type Supervisor struct {
 	site *site.Site
-	// open ends at Close.
-	open  context.Context
-	close context.CancelFunc
+	home *replay.Home
 }
 
 func init() {
@@ -86,14 +89,16 @@ func Open(ctx context.Context, options Options) (*Supervisor, error) {
 		at.Close()
 		return nil, err
 	}
-	s := &Supervisor{site: at}
-	s.open, s.close = context.WithCancel(context.Background())
-	return s, nil
+	if err := options.Pool.fill(at); err != nil {
+		at.Close()
+		return nil, err
+	}
+	return &Supervisor{site: at, home: replay.NewHome(at, options.StateDir)}, nil
 }
 
 // Close kills the workers of any runs that are still open.
 func (s *Supervisor) Close() error {
-	s.close()
+	s.home.Close()
 	s.site.Close()
 	return nil
 }

@@ -52,14 +52,14 @@ const (
 	Continue OutcomeType = "continue"
 	// Complete: the cell called ctx.done. Value.
 	Complete OutcomeType = "complete"
-	// Parked: the cell called ctx.park, or a call awaits approval. Reason, Message.
+	// Parked: the cell called ctx.park, or a call awaits approval. Reason, Message, Call.
 	Parked OutcomeType = "parked"
 	// Raised: the cell threw. Name, Message, Line, Column, Stack.
 	Raised OutcomeType = "raised"
 	// Rejected: the cell was refused or cut short, and the realm lives on.
 	// Code, Message, Limit, Line.
 	Rejected OutcomeType = "rejected"
-	// Killed: the worker is gone. Reason, Message, Exit.
+	// Killed: the worker is gone. Reason, Message, Exit, Realm, Sent.
 	Killed OutcomeType = "killed"
 )
 
@@ -86,6 +86,10 @@ const (
 	WaitingEvent Reason = "waiting-event"
 	WaitingQuota Reason = "waiting-quota"
 )
+
+// WaitingApproval parks a durable run before a call to a flow marked Approval.
+// The frame is not over: it goes on once the call is approved or denied.
+const WaitingApproval Reason = "waiting-approval"
 
 // The reasons for a kill.
 const (
@@ -124,7 +128,34 @@ type Outcome struct {
 	Column int    `json:"column,omitempty"`
 	Stack  string `json:"stack,omitempty"`
 
+	// Call is the call that awaits approval.
+	Call *Call `json:"call,omitempty"`
+
 	Exit *Exit `json:"exit,omitempty"`
+	// Realm says what the next cell will find. It is empty if there can be none.
+	Realm RealmFate `json:"realm,omitempty"`
+	// Sent lists the killed frame's calls that reached a flow. Their effects stand.
+	Sent []SentCall `json:"sent,omitempty"`
+}
+
+// RealmFate is what became of the realm when its worker was killed.
+type RealmFate string
+
+// The fates.
+const (
+	// RealmRestored: the next cell finds the realm as it stood before the killed frame.
+	RealmRestored RealmFate = "restored"
+	// RealmLost: it was too large to keep a copy of, and the next cell finds an empty one.
+	RealmLost RealmFate = "lost"
+)
+
+// SentCall names a call that reached its flow.
+type SentCall struct {
+	Flow  string `json:"flow"`
+	Index int    `json:"index"`
+	Key   string `json:"key"`
+	// Answered is false if the flow had given no result, so that its effect is unknown.
+	Answered bool `json:"answered"`
 }
 
 // Failed reports whether the frame was raised, rejected or killed.

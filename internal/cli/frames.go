@@ -80,6 +80,12 @@ func describeFailure(c cell.Cell, frame cell.Frame) string {
 	}
 	kind := cmp.Or(o.Name, string(o.Code), fmt.Sprintf("%s (%s)", o.Type, o.Reason))
 	text := fmt.Sprintf("%s: %s: %s\n", place, kind, o.Message) + excerpt(c.Source, o.Line, o.Column)
+	if o.Call != nil {
+		text += fmt.Sprintf("  flow:  %s\n  input: %s\n", o.Call.Flow, o.Call.Input)
+		if o.Call.At != "" {
+			text += fmt.Sprintf("  at:    %s\n", o.Call.At)
+		}
+	}
 	// A stack of one entry would only repeat the place.
 	if o.Stack != "" && (o.Line == 0 || strings.Contains(o.Stack, "\n")) {
 		text += o.Stack + "\n"

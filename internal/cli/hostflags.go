@@ -67,6 +67,6 @@ func (f *hostFlags) apply(ctx context.Context, _ *app, options *cellblock.RunOpt
 		return nil, err
 	}
 	options.Limits = options.Limits.Or(cfg.Limits)
-	options.Flows, options.Checkpoint = host.Flows, host.Checkpoint
+	options.Flows, options.Checkpoint, options.Secrets = host.Flows, host.Checkpoint, host.Secrets
 	return func() { host.Close() }, nil
 }

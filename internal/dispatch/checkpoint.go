@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
@@ -14,6 +16,7 @@ const (
 	checkpointFlow = "ctx.checkpoint"
 	base           = "base"
 	maxIDBytes     = 256
+	unpinnedHint   = "Leave out `at`, or use ctx.base."
 )
 
 // Checkpoints is a run's way to pin the host's state, and the ids given so far.
@@ -23,16 +26,32 @@ type Checkpoints struct {
 	known map[string]bool
 }
 
+// Add makes ids that the host gave earlier in the run valid again.
+func (c *Checkpoints) Add(ids ...string) {
+	for _, id := range ids {
+		if c.known == nil {
+			c.known = map[string]bool{}
+		}
+		c.known[id] = true
+	}
+}
+
+// IDs lists the ids given so far.
+func (c *Checkpoints) IDs() []string { return slices.Sorted(maps.Keys(c.known)) }
+
 // checkpoint is what ctx.checkpoint resolves to.
 type checkpoint struct {
 	ID string `json:"checkpoint"`
 }
 
-func (c *Checkpoints) take(ctx context.Context, call cell.Call, timeout time.Duration) Result {
-	const hint = "Leave out `at`, or use ctx.base."
+func (c *Checkpoints) admit() *cell.Failure {
 	if c.Pin == nil {
-		return Result{Failure: &cell.Failure{Code: cell.CheckpointUnavailable, Message: "This host can't pin its state.", Hint: hint}}
+		return &cell.Failure{Code: cell.CheckpointUnavailable, Message: "This host can't pin its state.", Hint: unpinnedHint}
 	}
+	return nil
+}
+
+func (c *Checkpoints) take(ctx context.Context, call cell.Call, timeout time.Duration) Result {
 	result := Run(ctx, cell.Flow{Run: func(ctx context.Context, call cell.Call) (json.RawMessage, error) {
 		id, err := c.Pin(ctx, call)
 		if err != nil {
@@ -44,23 +63,21 @@ func (c *Checkpoints) take(ctx context.Context, call cell.Call, timeout time.Dur
 		return json.Marshal(checkpoint{id})
 	}}, call, timeout)
 	if result.Failure != nil && result.Failure.Code != cell.Timeout {
-		result.Failure.Code, result.Failure.Hint = cell.CheckpointUnavailable, hint
+		result.Failure.Code, result.Failure.Hint = cell.CheckpointUnavailable, unpinnedHint
 	}
 	return result
 }
 
 func (q *Queue) pin(index int, value json.RawMessage) {
 	var made checkpoint
-	if json.Unmarshal(value, &made) != nil {
+	if json.Unmarshal(value, &made) != nil || made.ID == "" {
 		return
 	}
 	if q.pinned == nil {
 		q.pinned = map[int]string{}
 	}
-	if q.Checkpoints.known == nil {
-		q.Checkpoints.known = map[string]bool{}
-	}
-	q.pinned[index], q.Checkpoints.known[made.ID] = made.ID, true
+	q.pinned[index] = made.ID
+	q.Checkpoints.Add(made.ID)
 }
 
 // resolveAt gives a flow only ids that the host itself made. A checkpoint is never

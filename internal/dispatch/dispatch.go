@@ -71,6 +71,13 @@ func (c *Catalog) Listing() []byte { return c.listing }
 // Flow returns the named flow, or a zero one.
 func (c *Catalog) Flow(name string) cell.Flow { return c.flows[name] }
 
+// Only returns the catalog without the flows that keep refuses. Its listing is unchanged.
+func (c *Catalog) Only(keep func(name string) bool) *Catalog {
+	narrowed := &Catalog{flows: maps.Clone(c.flows), schemas: c.schemas, listing: c.listing}
+	maps.DeleteFunc(narrowed.flows, func(name string, _ cell.Flow) bool { return !keep(name) })
+	return narrowed
+}
+
 // Admit says why a call may not be sent, or returns nil.
 func (c *Catalog) Admit(call cell.Call) *cell.Failure {
 	if _, ok := c.flows[call.Flow]; !ok {

@@ -22,10 +22,41 @@ type Queue struct {
 	Frame       int
 	// RunKey makes the calls' keys unique to the run.
 	RunKey string
+	Ledger Ledger
 
 	issued  int
 	pending []*pending
 	pinned  map[int]string // checkpoint ids, by the index of the call that made them
+}
+
+// Ledger is told of each call before it is sent, and of each result before the
+// cell sees it, both in issue order.
+type Ledger interface {
+	// Clear returns the failure that stands in for the call, or nil to have it sent.
+	Clear(Ticket) (*cell.Failure, error)
+	// Settle returns the result as the cell is to see it.
+	Settle(index int, result json.RawMessage) (json.RawMessage, error)
+}
+
+// Ticket is a call whose turn has come.
+type Ticket struct {
+	Call cell.Call
+	// Flow is zero for a checkpoint, and for a name that the catalog lacks.
+	Flow       cell.Flow
+	Checkpoint bool
+	// Refusal is set if the call can't be sent.
+	Refusal *cell.Failure
+}
+
+// Key is the same for a call however often it is sent.
+func Key(run string, frame, index int) string { return fmt.Sprintf("%s-%d-%d", run, frame, index) }
+
+// FlowName is the flow that a call asks for.
+func FlowName(issued protocol.Call) string {
+	if issued.Checkpoint {
+		return checkpointFlow
+	}
+	return issued.Flow
 }
 
 type pending struct {
@@ -37,11 +68,7 @@ type pending struct {
 // Issue queues a call without sending it.
 func (q *Queue) Issue(issued protocol.Call, input json.RawMessage) {
 	call := cell.Call{
-		Flow: issued.Flow, Input: input, Frame: q.Frame, Index: q.issued,
-		Key: fmt.Sprintf("%s-%d-%d", q.RunKey, q.Frame, q.issued),
-	}
-	if issued.Checkpoint {
-		call.Flow = checkpointFlow
+		Flow: FlowName(issued), Input: input, Frame: q.Frame, Index: q.issued, Key: Key(q.RunKey, q.Frame, q.issued),
 	}
 	q.issued++
 	q.pending = append(q.pending, &pending{issued: issued, call: call})
@@ -57,53 +84,79 @@ func (q *Queue) flow(p *pending) cell.Flow {
 // PausesClock reports whether the oldest call's flow is marked so.
 func (q *Queue) PausesClock() bool { return q.flow(q.pending[0]).PausesClock }
 
-// Next returns what the oldest call resolves to. Calls that it starts early
-// live as long as frame; the wait itself ends with wait.
-func (q *Queue) Next(frame, wait context.Context) json.RawMessage {
+// Skip retires the oldest call, unsent, with the result that it had before.
+func (q *Queue) Skip(result json.RawMessage) {
+	head := q.pending[0]
+	q.pending[0], q.pending = nil, q.pending[1:]
+	if head.issued.Checkpoint {
+		q.pin(head.call.Index, result)
+	}
+}
+
+// Next returns what the oldest call resolves to, or nil if wait ends first. Calls
+// that it starts early live as long as frame. An error is the Ledger's.
+func (q *Queue) Next(frame, wait context.Context) (json.RawMessage, error) {
 	for _, p := range q.pending[:min(len(q.pending), maxOverlap)] {
-		if !q.flow(p).Concurrent {
+		// A call that may park the run waits until every earlier one has its result.
+		if flow := q.flow(p); !flow.Concurrent || flow.Approval {
 			break
 		}
 		if p.result == nil {
+			send, err := q.prepare(p)
+			if err != nil {
+				return nil, err
+			}
 			p.result = make(chan Result, 1)
-			send := q.prepare(p)
 			go func() { p.result <- send(frame) }()
 		}
 	}
-	head := q.pending[0]
-	q.pending[0], q.pending = nil, q.pending[1:]
 
 	var result Result
+	head := q.pending[0]
 	if head.result == nil {
-		result = q.prepare(head)(wait)
+		send, err := q.prepare(head)
+		if err != nil {
+			return nil, err
+		}
+		result = send(wait)
 	} else {
 		select {
 		case result = <-head.result:
 		case <-wait.Done():
-			return nil
+			return nil, nil
 		}
 	}
 	if result.Failure != nil {
-		return protocol.Failed(result.Failure)
+		if wait.Err() != nil {
+			return nil, nil // the failure is ours, and says nothing of the flow
+		}
+		result.Value = protocol.Failed(result.Failure)
 	}
-	if head.issued.Checkpoint {
-		q.pin(head.call.Index, result.Value)
+	resolved, err := q.Ledger.Settle(head.call.Index, result.Value)
+	if err == nil {
+		q.Skip(resolved)
 	}
-	return result.Value
+	return resolved, err
 }
 
 // prepare reads the queue's state now, so that what it returns may run on any goroutine.
-func (q *Queue) prepare(p *pending) func(context.Context) Result {
-	call := p.call
-	var failure *cell.Failure
-	call.At, failure = q.resolveAt(p.issued)
+func (q *Queue) prepare(p *pending) (func(context.Context) Result, error) {
+	t := Ticket{Call: p.call, Flow: q.flow(p), Checkpoint: p.issued.Checkpoint}
+	if t.Call.At, t.Refusal = q.resolveAt(p.issued); t.Refusal == nil {
+		if t.Checkpoint {
+			t.Refusal = q.Checkpoints.admit()
+		} else {
+			t.Refusal = q.Catalog.Admit(t.Call)
+		}
+	}
+	refusal, err := q.Ledger.Clear(t)
 	return func(ctx context.Context) Result {
 		switch {
-		case failure != nil:
-			return Result{Failure: failure}
-		case p.issued.Checkpoint:
-			return q.Checkpoints.take(ctx, call, q.Timeout)
+		case refusal != nil:
+			return Result{Failure: refusal}
+		case t.Checkpoint:
+			return q.Checkpoints.take(ctx, t.Call, q.Timeout)
 		}
-		return q.Catalog.Do(ctx, call, q.Timeout)
-	}
+		return Run(ctx, t.Flow, t.Call, q.Timeout)
+	}, err
 }

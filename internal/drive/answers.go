@@ -17,6 +17,9 @@ func (f *frame) readPause(answer ipc.Message) (protocol.Pause, error) {
 	if err := json.Unmarshal(answer.Body, &pause); err != nil {
 		return pause, fmt.Errorf("its %s message has an unknown shape (%.200s)", answer.Kind, err.Error())
 	}
+	if answer.Kind == protocol.KindCut && !pause.Cut.Known() {
+		return pause, errors.New("it sent a cut of an unknown kind")
+	}
 	f.steps = pause.Steps
 	if f.issued+len(pause.Calls) > max(0, f.limits.Calls) {
 		return pause, errors.New("it sent a call past the limit")
@@ -38,7 +41,9 @@ func (f *frame) readPause(answer ipc.Message) (protocol.Pause, error) {
 		if len(f.waiting) > protocol.MaxWaitingCalls || f.waitingBytes > protocol.MaxWaitingBytes {
 			return pause, errors.New("it sent more calls than may wait at once")
 		}
-		f.request.Calls.Issue(call, input)
+		if err := f.request.Calls.Issue(call, input); err != nil {
+			return pause, halt{err}
+		}
 	}
 	switch {
 	case len(inputs) > 0:
@@ -54,6 +59,9 @@ func (f *frame) readFrame(answer ipc.Message) (protocol.Frame, error) {
 	var end protocol.Frame
 	if err := json.Unmarshal(answer.Body, &end); err != nil {
 		return end, fmt.Errorf("its frame message has an unknown shape (%.200s)", err.Error())
+	}
+	if len(end.Digest) > 64 {
+		return end, errors.New("it sent a digest of a wrong size")
 	}
 	o := end.Outcome
 	switch {

@@ -25,34 +25,53 @@ type frame struct {
 
 	started         time.Time
 	compute, paused time.Duration
+	pausedSince     time.Time // zero unless a flow has the clock paused
+	exchanges       int
+	cut             protocol.Cut
 	steps           int64
 	issued          int
 	waiting         []int // the input sizes of the unanswered calls
 	waitingBytes    int
 }
 
-// Eval runs one frame. Cancelling ctx kills the worker.
-func (s *Session) Eval(ctx context.Context, r Request) cell.Frame {
-	f := &frame{Session: s, request: r, limits: r.Cell.Limits, ctx: ctx, started: time.Now()}
-	s.notes.begin(f.limits.PrintBytes, r.OnPrint)
+// halt is an error from the frame's Calls, and no fault of the worker's.
+type halt struct{ error }
+
+// Eval runs one frame. Cancelling ctx kills the worker. An error is from r.Calls,
+// and comes with the frame as far as it got, with no outcome.
+func (s *Session) Eval(ctx context.Context, r Request) (Ending, error) {
+	f := &frame{
+		Session: s, request: r, limits: r.Cell.Limits, ctx: ctx,
+		started: time.Now().Add(-r.Past.Total), compute: r.Past.Compute,
+	}
+	s.notes.begin(f.limits.PrintBytes, r.OnPrint, f.inPast())
 	end, err := f.run()
-	if err != nil {
+	ending := Ending{Cut: f.cut, Exchanges: f.exchanges}
+	halted, isHalt := errors.AsType[halt](err)
+	if isHalt {
+		s.worker.Close()
+		end = protocol.Frame{}
+	} else if err != nil {
 		death, ok := errors.AsType[*launch.Death](err)
 		if !ok {
 			death = s.worker.Kill(cell.KilledProtocol, "The worker broke the protocol: "+err.Error()+".")
 		}
-		end = protocol.Frame{Outcome: blame(death, s.notes.compiling())}
+		end = protocol.Frame{Outcome: killed(death, s.notes.compiling())}
+		ending.Blamed = blamed(death, s.notes.compiling())
 	}
 	if end.Bindings == nil {
 		end.Bindings = []cell.Binding{}
 	}
-	return cell.Frame{
-		Index: r.Index, Outcome: end.Outcome, Bindings: end.Bindings, Prints: s.notes.end(end.Skipped),
+	ending.Digest = end.Digest
+	ending.Frame = cell.Frame{
+		Index: r.Index, Outcome: end.Outcome, Bindings: end.Bindings,
 		Usage: cell.Usage{
 			WallMs: millis(time.Since(f.started)), ComputeMs: millis(f.compute),
 			Steps: max(f.steps, end.Steps), Calls: f.issued, HeapBytes: end.HeapBytes,
 		},
 	}
+	ending.Prints, ending.AllPrints = s.notes.end(end.Skipped)
+	return ending, halted.error
 }
 
 func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
@@ -60,6 +79,10 @@ func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 // run returns a *launch.Death, or another error if the worker deserves one.
 func (f *frame) run() (protocol.Frame, error) {
 	eval, blob := f.evalBody(f.request)
+	eval.Compute = min(f.limits.Time, f.limits.Total)
+	if f.inPast() {
+		eval.Compute = f.computeLeft()
+	}
 	answer, err := f.exchange(protocol.Message(protocol.KindEval, eval, blob), eval.Compute,
 		protocol.KindCalls, protocol.KindCut, protocol.KindFrame)
 	if err == nil && answer.Kind != protocol.KindFrame {
@@ -82,14 +105,19 @@ func (f *frame) serveCalls(answer ipc.Message) (protocol.Frame, error) {
 			return protocol.Frame{}, err
 		}
 		if answer.Kind == protocol.KindCut {
-			// The calls within the limit were issued in good faith, so they run.
-			for pause.Cut == protocol.CutCalls && len(f.waiting) > 0 && f.next(flows) != nil {
-				continue
+			if pause.Cut == protocol.CutCalls {
+				if err := f.drain(flows); err != nil {
+					return protocol.Frame{}, err
+				}
 			}
 			end()
 			return f.finishCut(pause.Cut)
 		}
-		if result := f.next(flows); result != nil {
+		result, err := f.next(flows)
+		if err != nil {
+			return protocol.Frame{}, err
+		}
+		if result != nil {
 			left := f.computeLeft()
 			answer, err = f.exchange(protocol.Message(protocol.KindResult, protocol.Result{Compute: left}, result), left,
 				protocol.KindCalls, protocol.KindCut, protocol.KindFrame)
@@ -108,33 +136,65 @@ func (f *frame) serveCalls(answer ipc.Message) (protocol.Frame, error) {
 }
 
 // next waits for the oldest call's result. It returns nil if the frame may not go on.
-func (f *frame) next(flows context.Context) json.RawMessage {
-	if f.computeLeft() <= 0 {
-		return nil
+func (f *frame) next(flows context.Context) (json.RawMessage, error) {
+	if f.computeLeft() <= 0 || flows.Err() != nil {
+		return nil, nil
 	}
 	wait := flows
 	if f.request.Calls.PausesClock() {
-		defer func(since time.Time) { f.paused += time.Since(since) }(time.Now())
-	} else if left := f.totalLeft(); left <= f.limits.Call {
+		f.pausedSince = time.Now()
+		defer func() { f.paused, f.pausedSince = f.paused+time.Since(f.pausedSince), time.Time{} }()
+	} else if left := f.totalLeft(); left <= f.limits.Call && !f.inPast() {
 		var cancel context.CancelFunc
 		wait, cancel = context.WithTimeout(flows, left)
 		defer cancel()
 	}
-	result := f.request.Calls.Next(flows, wait)
-	if wait.Err() != nil {
-		return nil
+	result, err := f.request.Calls.Next(flows, wait, f.progress)
+	if err != nil {
+		return nil, halt{err}
+	}
+	if result == nil || wait.Err() != nil {
+		return nil, nil
 	}
 	f.waitingBytes -= f.waiting[0]
 	f.waiting = f.waiting[1:]
-	return result
+	return result, nil
+}
+
+// drain runs the calls within the limit, which were issued in good faith.
+func (f *frame) drain(flows context.Context) error {
+	for len(f.waiting) > 0 {
+		if result, err := f.next(flows); result == nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inPast reports whether the next exchange has been made before.
+func (f *frame) inPast() bool { return f.exchanges < f.request.Past.Exchanges }
+
+func (f *frame) progress() Progress {
+	total := f.limits.Total - f.totalLeft()
+	if !f.pausedSince.IsZero() {
+		total -= time.Since(f.pausedSince)
+	}
+	return Progress{Exchanges: f.exchanges, Compute: f.compute, Total: total}
 }
 
 func (f *frame) totalLeft() time.Duration { return f.limits.Total - time.Since(f.started) + f.paused }
 
-func (f *frame) computeLeft() time.Duration { return min(f.limits.Time-f.compute, f.totalLeft()) }
+func (f *frame) computeLeft() time.Duration {
+	if f.inPast() {
+		// Steps decide where a replay ends. This only stops one that has gone astray.
+		return 4*f.limits.Time + time.Minute
+	}
+	return min(f.limits.Time-f.compute, f.totalLeft())
+}
 
 func (f *frame) finishCut(cut protocol.Cut) (protocol.Frame, error) {
 	limit := f.limitOf(cut)
+	f.cut = cut
 	answer, err := f.tidy(protocol.KindFinish, protocol.KindFrame)
 	if err != nil {
 		return protocol.Frame{}, err
@@ -159,10 +219,20 @@ func (f *frame) limitOf(cut protocol.Cut) string {
 	return "timeMs"
 }
 
-// exchange charges the worker's time to the frame.
+// exchange charges the worker's time to the frame, unless it was charged before.
 func (f *frame) exchange(request ipc.Message, left time.Duration, accept ...string) (ipc.Message, error) {
-	defer func(since time.Time) { f.compute += time.Since(since) }(time.Now())
-	return f.worker.Exchange(f.ctx, request, f.budget(max(left, 1), accept))
+	since, past := time.Now(), f.inPast()
+	answer, err := f.worker.Exchange(f.ctx, request, f.budget(max(left, 1), accept))
+	f.exchanges++
+	if !past {
+		f.compute += time.Since(since)
+		return answer, err
+	}
+	f.started = f.started.Add(time.Since(since))
+	if !f.inPast() {
+		f.notes.caughtUp()
+	}
+	return answer, err
 }
 
 func (f *frame) tidy(kind string, accept ...string) (ipc.Message, error) {

@@ -14,14 +14,27 @@ import (
 type notes struct {
 	mu         sync.Mutex
 	sheet      *prints.Sheet // nil between frames
+	whole      *prints.Sheet // also has the prints of the past; nil if the frame has none
+	past       bool
 	onPrint    func(string)
 	inCompiler bool
 }
 
-func (n *notes) begin(budget int64, onPrint func(string)) {
+func (n *notes) begin(budget int64, onPrint func(string), hasPast bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.sheet, n.onPrint, n.inCompiler = prints.New(budget), onPrint, false
+	n.whole, n.past = nil, hasPast
+	if hasPast {
+		n.whole = prints.New(budget)
+	}
+}
+
+// caughtUp says that the prints from here on are new.
+func (n *notes) caughtUp() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.past = false
 }
 
 func (n *notes) take(kind byte, data []byte) {
@@ -33,7 +46,12 @@ func (n *notes) take(kind byte, data []byte) {
 	}
 	switch kind {
 	case protocol.NotePrint:
-		n.show(n.sheet.Add(string(data[width:]), int64(number)))
+		if n.whole != nil {
+			n.whole.Add(string(data[width:]), int64(number))
+		}
+		if !n.past {
+			n.show(n.sheet.Add(string(data[width:]), int64(number)))
+		}
 	case protocol.NoteSkipped:
 		n.sheet.Skipped(int64(number))
 	case protocol.NoteCompiling:
@@ -53,8 +71,8 @@ func (n *notes) compiling() bool {
 	return n.inCompiler
 }
 
-// end returns the frame's prints.
-func (n *notes) end(skipped int64) string {
+// end returns the frame's new prints, and all of them.
+func (n *notes) end(skipped int64) (fresh, all string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	sheet := n.sheet
@@ -63,5 +81,10 @@ func (n *notes) end(skipped int64) string {
 		sheet.Skipped(skipped)
 	}
 	n.show(sheet.Tail())
-	return sheet.String()
+	fresh = sheet.String()
+	if n.whole == nil {
+		return fresh, fresh
+	}
+	n.whole.Skipped(max(skipped, 0))
+	return fresh, n.whole.String()
 }

@@ -25,6 +25,8 @@ type Realm struct {
 	Input  json.RawMessage
 	Clock  bool
 	Seed   *uint64
+	// Digest has each cut frame sum up the realm, for a replay by another build to check.
+	Digest bool
 }
 
 // Session is one worker and the realm in it. It serves one frame at a time.
@@ -34,8 +36,8 @@ type Session struct {
 	alive  context.Context // ends with the worker
 	notes  notes
 
-	opened  bool
-	listing []byte // the catalog that the worker has
+	opened, hasInput bool
+	listing          []byte // the catalog that the worker has
 }
 
 // Start gets a worker. Cancelling ctx kills it.
@@ -60,6 +62,9 @@ func Start(ctx context.Context, at *site.Site, realm Realm) (*Session, error) {
 // Alive reports whether the worker can take another frame.
 func (s *Session) Alive() bool { return s.worker.Death() == nil }
 
+// CPUTime is the kernel's figure for the worker so far.
+func (s *Session) CPUTime() time.Duration { return s.worker.CPUTime() }
+
 // Close ends the worker. It may be called during a frame, which is then killed.
 func (s *Session) Close() cell.ProcessUsage { return s.worker.Close() }
 
@@ -74,32 +79,62 @@ type Request struct {
 	Now     time.Time
 	Calls   Calls
 	OnPrint func(string)
+	// Past is how far the frame got in an earlier worker. That much runs again
+	// off the clocks, and its prints are not shown.
+	Past Progress
 }
 
-// Calls answers a frame's calls.
+// Progress is how far a frame has got. An exchange is the eval, or the delivery
+// of one result, and all that the guest then does.
+type Progress struct {
+	Exchanges      int
+	Compute, Total time.Duration
+}
+
+// Ending is how a frame ended, with what it takes to end it there again.
+type Ending struct {
+	cell.Frame
+	// AllPrints has those of Request.Past too.
+	AllPrints string
+	Cut       protocol.Cut
+	Exchanges int
+	Digest    string
+	// Blamed is set if the worker died of compiling the source.
+	Blamed bool
+}
+
+// Calls answers a frame's calls. An error halts the frame, and ends the worker.
 type Calls interface {
 	// Issue queues the frame's next call.
-	Issue(call protocol.Call, input json.RawMessage)
+	Issue(call protocol.Call, input json.RawMessage) error
 	// PausesClock reports whether the wait for Next stays out of the frame's total time.
 	PausesClock() bool
 	// Next returns what the oldest unanswered call resolves to. frame lasts as long
 	// as the frame. wait bounds this one wait, and its end makes the result void.
-	Next(frame, wait context.Context) json.RawMessage
+	// No result stops the frame, as its running out of time does.
+	Next(frame, wait context.Context, progress func() Progress) (json.RawMessage, error)
+}
+
+func (s *Session) open() *protocol.Open {
+	s.opened = true
+	return &protocol.Open{MemoryBytes: s.realm.Limits.MemoryBytes, Clock: s.realm.Clock, Seed: s.realm.Seed}
 }
 
 func (s *Session) evalBody(r Request) (protocol.Eval, []byte) {
 	limits := r.Cell.Limits
 	eval := protocol.Eval{
 		Frame: r.Index, Name: r.Cell.Name, Lang: r.Cell.Lang, Markdown: r.Cell.Markdown,
-		Compute: min(limits.Time, limits.Total), Steps: limits.Steps, Calls: max(0, limits.Calls), PrintBytes: limits.PrintBytes,
+		Steps: limits.Steps, Calls: max(0, limits.Calls), PrintBytes: limits.PrintBytes, Digest: s.realm.Digest,
 	}
 	if s.realm.Clock {
 		eval.NowMs = r.Now.UnixMilli()
 	}
 	var blob []byte
 	if !s.opened {
-		s.opened = true
-		eval.Open = &protocol.Open{MemoryBytes: s.realm.Limits.MemoryBytes, Clock: s.realm.Clock, Seed: s.realm.Seed}
+		eval.Open = s.open()
+	}
+	if !s.hasInput {
+		s.hasInput = true
 		eval.InputSize, blob = len(s.realm.Input), append(blob, s.realm.Input...)
 	}
 	if !bytes.Equal(s.listing, r.Listing) {

@@ -1,0 +1,84 @@
+package cell
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// RunState is where a durable run stands: one of the constants below, or else
+// the OutcomeType of its last frame.
+type RunState string
+
+// The states that are no outcome.
+const (
+	// RunNew has had no cell.
+	RunNew RunState = "new"
+	// RunUnfinished has a frame with no outcome: it is under way if the run is
+	// Busy, and otherwise its supervisor died.
+	RunUnfinished RunState = "unfinished"
+	// RunWaitingApproval has a frame with a call that awaits a decision.
+	RunWaitingApproval RunState = "waiting-approval"
+)
+
+// RunInfo sums up a durable run.
+type RunInfo struct {
+	ID    string   `json:"id"`
+	Label string   `json:"label,omitempty"`
+	State RunState `json:"state"`
+	// Busy says that a live process owns the run.
+	Busy bool `json:"busy"`
+	// Frames includes an unfinished one.
+	Frames  int       `json:"frameCount"`
+	Created time.Time `json:"created"`
+	Updated time.Time `json:"updated"`
+}
+
+// Record is what the store holds of a run. Secrets in it read "[redacted]".
+type Record struct {
+	Run    RunInfo         `json:"run"`
+	Limits Limits          `json:"limits"`
+	Input  json.RawMessage `json:"input,omitempty"`
+	Clock  bool            `json:"clock,omitempty"`
+	Seed   *uint64         `json:"seed,omitempty"`
+	Frames []FrameRecord   `json:"frames"`
+}
+
+// FrameRecord is one cell of a Record, and what came of it.
+type FrameRecord struct {
+	Index    int    `json:"frame"`
+	Name     string `json:"name,omitempty"`
+	Source   string `json:"source"`
+	Lang     Lang   `json:"lang,omitempty"`
+	Markdown bool   `json:"markdown,omitempty"`
+	Limits   Limits `json:"limits"`
+	// Flows is the frame's ctx.flows.
+	Flows json.RawMessage `json:"flows"`
+	// Now is the frame's Date, if the run has a clock.
+	Now   time.Time    `json:"now,omitzero"`
+	Calls []CallRecord `json:"calls"`
+	// Outcome is nil, and the fields after it are empty, while the frame is unfinished.
+	Outcome *Outcome `json:"outcome,omitempty"`
+	Prints  string   `json:"prints,omitempty"`
+	Usage   Usage    `json:"usage,omitzero"`
+	// Engine and Image are the SHA-256 hashes of the build that ended the frame.
+	Engine string `json:"engine,omitempty"`
+	Image  string `json:"image,omitempty"`
+}
+
+// CallRecord is one call of a FrameRecord.
+type CallRecord struct {
+	Call
+	// Sent is false for a call that was refused, or that awaits approval.
+	Sent bool `json:"sent"`
+	// Result is what the call resolved to. If a sent call has none, its effect is unknown.
+	Result json.RawMessage `json:"result,omitempty"`
+}
+
+// Unfinished is a frame of a durable run that began and has not ended.
+type Unfinished struct {
+	Frame int
+	// Cell has no Flows.
+	Cell Cell
+	// Pending is the call that awaits approval, or nil if the frame was interrupted.
+	Pending *Call
+}

@@ -1,0 +1,175 @@
+package cellblock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/dispatch"
+	"github.com/cellblock-run/cellblock/internal/redact"
+	"github.com/cellblock-run/cellblock/internal/replay"
+	"github.com/cellblock-run/cellblock/internal/store"
+)
+
+// The errors of durable runs. Test for them with errors.Is.
+var (
+	// ErrRunExists: Start was given the ID of a stored run.
+	ErrRunExists = store.ErrExists
+	// ErrRunNotFound: the store has no run with that id.
+	ErrRunNotFound = store.ErrNotFound
+	// ErrRunBusy: a live process, perhaps this one, owns the run.
+	ErrRunBusy = store.ErrBusy
+	// ErrReplay: the realm can't be rebuilt from the record. The error names the
+	// first place at which that shows, and the record is unchanged.
+	ErrReplay = replay.ErrReplay
+	// ErrUnfinished: the run takes no cell until [Run.Finish] has ended its last frame.
+	ErrUnfinished = replay.ErrUnfinished
+	// ErrNothingPending: [Run.Finish] found no frame to finish, or no call to decide on.
+	ErrNothingPending = replay.ErrNothingPending
+	// ErrStore: the store is full, damaged, unreachable, or from a newer version.
+	ErrStore = store.ErrStore
+)
+
+func checkNames(id, label string) error {
+	switch {
+	case len(id) > 256 || !utf8.ValidString(id) || strings.ContainsFunc(id, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }):
+		return fmt.Errorf("invalid run id %.80q: want up to 256 bytes, printable and with no spaces", id)
+	case len(label) > 64<<10:
+		return fmt.Errorf("the run's label has %d bytes, over the cap of 64 KiB", len(label))
+	}
+	return nil
+}
+
+// ResumeOptions gives a stored run again what no record can hold. The fields are
+// as in [RunOptions]. Limits, input and seed come from the record.
+type ResumeOptions struct {
+	// Flows serve new calls only. Replay sends none.
+	Flows      cell.Catalog
+	Checkpoint func(ctx context.Context, call cell.Call) (id string, err error)
+	// Clock is read only if the run began with one. Default: time.Now.
+	Clock func() time.Time
+	// OnPrint gets no print that the record covers.
+	OnPrint func(text string)
+	Secrets []string
+}
+
+// Resume takes over a durable run, and rebuilds its realm in a new worker. ctx is
+// as for Start. If the run is [Run.Unfinished], call [Run.Finish] next.
+func (s *Supervisor) Resume(ctx context.Context, id string, options ResumeOptions) (*Run, error) {
+	catalog, err := dispatch.Prepare(options.Flows)
+	if err != nil {
+		return nil, err
+	}
+	if options.Clock == nil {
+		options.Clock = time.Now
+	}
+	run, err := s.home.Resume(ctx, replay.Host{
+		ID: id, Catalog: catalog, Checkpoint: options.Checkpoint, Clock: options.Clock, OnPrint: options.OnPrint, Secrets: redact.New(options.Secrets...),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Run{run, catalog}, nil
+}
+
+// Unfinished reports a frame of a durable run that is not running and has no end:
+// it awaits an approval, or its supervisor died, or the store failed under it.
+func (r *Run) Unfinished() (cell.Unfinished, bool) {
+	if u := r.run.Unfinished(); u != nil {
+		return *u, true
+	}
+	return cell.Unfinished{}, false
+}
+
+// Decision answers the one call that awaits approval.
+type Decision int
+
+// The decisions.
+const (
+	// Undecided leaves such a call waiting, and goes on with any other frame.
+	Undecided = Decision(replay.Undecided)
+	// Approve sends the call.
+	Approve = Decision(replay.Approve)
+	// Deny fails it with capability_refused.
+	Deny = Decision(replay.Deny)
+)
+
+// Finish goes on with the unfinished frame, with the time that it had left, and
+// reports as Eval does. The frame has only its new prints. It may park again.
+func (r *Run) Finish(ctx context.Context, decision Decision) (cell.Frame, error) {
+	if decision != Undecided && decision != Approve && decision != Deny {
+		return cell.Frame{}, fmt.Errorf("unknown decision %d", decision)
+	}
+	return r.run.Finish(ctx, replay.Decision(decision))
+}
+
+// Suspend is Close for a process that is shutting down: in a durable run, a frame
+// under way stays unfinished instead of ending as killed, and its Eval returns [ErrClosed].
+func (r *Run) Suspend() error {
+	r.run.Suspend()
+	return nil
+}
+
+func (s *Supervisor) storeOf(id string) (*store.Store, error) {
+	runs, err := s.home.Store(false)
+	if errors.Is(err, ErrRunNotFound) {
+		err = fmt.Errorf("run %q: %w", id, err)
+	}
+	return runs, err
+}
+
+// Runs sums up the stored runs whose ids start with prefix, oldest first.
+func (s *Supervisor) Runs(ctx context.Context, prefix string) ([]cell.RunInfo, error) {
+	runs, err := s.home.Store(false)
+	if errors.Is(err, ErrRunNotFound) {
+		return []cell.RunInfo{}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return runs.List(ctx, prefix)
+}
+
+// Info sums up one stored run.
+func (s *Supervisor) Info(ctx context.Context, id string) (cell.RunInfo, error) {
+	runs, err := s.storeOf(id)
+	if err != nil {
+		return cell.RunInfo{}, err
+	}
+	return runs.Info(ctx, id)
+}
+
+// Record reads the whole of a stored run into memory. It needs no worker and no
+// claim, so it works on a run that is busy or that can't be replayed.
+func (s *Supervisor) Record(ctx context.Context, id string) (cell.Record, error) {
+	runs, err := s.storeOf(id)
+	if err != nil {
+		return cell.Record{}, err
+	}
+	return runs.Record(ctx, id)
+}
+
+// Remove deletes a stored run that nobody owns.
+func (s *Supervisor) Remove(ctx context.Context, id string) error {
+	runs, err := s.storeOf(id)
+	if err != nil {
+		return err
+	}
+	return runs.Remove(ctx, id)
+}
+
+// Prune deletes the runs under prefix that nobody owns and that were last changed
+// before a time, whatever their state. It returns their ids, after an error too.
+func (s *Supervisor) Prune(ctx context.Context, prefix string, before time.Time) ([]string, error) {
+	runs, err := s.home.Store(false)
+	if errors.Is(err, ErrRunNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return runs.Prune(ctx, prefix, before)
+}

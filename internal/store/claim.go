@@ -1,0 +1,54 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+)
+
+// A claim is a lock on one byte of the lock file: the byte at the run's number.
+// It belongs to an open file, so it holds between goroutines as between
+// processes, and the kernel clears it when its owner dies.
+type claim struct{ file *os.File }
+
+// setupSlot is held while the database is opened. Runs count from 1.
+const setupSlot = 0
+
+func (s *Store) openLocks() (*os.File, error) {
+	return os.OpenFile(filepath.Join(s.dir, "runs.lock"), os.O_RDWR|os.O_CREATE, 0o600)
+}
+
+func (s *Store) lock(slot int64, wait bool) (*claim, error) {
+	file, err := s.openLocks()
+	if err != nil {
+		return nil, err
+	}
+	command := unix.F_OFD_SETLK
+	if wait {
+		command = unix.F_OFD_SETLKW
+	}
+	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+		err = unix.FcntlFlock(file.Fd(), command, &unix.Flock_t{Type: unix.F_WRLCK, Start: slot, Len: 1})
+	}
+	if err == nil {
+		return &claim{file}, nil
+	}
+	file.Close()
+	if errors.Is(err, unix.EAGAIN) {
+		return nil, ErrBusy
+	}
+	return nil, err
+}
+
+func (c *claim) release() {
+	// Closing is not enough while a child between fork and exec shares the file.
+	_ = unix.FcntlFlock(c.file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_UNLCK})
+	c.file.Close()
+}
+
+func claimed(locks *os.File, slot int64) bool {
+	probe := unix.Flock_t{Type: unix.F_WRLCK, Start: slot, Len: 1}
+	return unix.FcntlFlock(locks.Fd(), unix.F_OFD_GETLK, &probe) == nil && probe.Type != unix.F_UNLCK
+}

@@ -1,0 +1,210 @@
+// Package store keeps the journals of durable runs in one SQLite database.
+// docs/durable.md describes the format, which every later version must read.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+// The errors that callers tell apart.
+var (
+	ErrStore    = errors.New("the run store failed")
+	ErrExists   = errors.New("it already exists")
+	ErrNotFound = errors.New("there is no such run")
+	ErrBusy     = errors.New("another owner has it open")
+)
+
+// File is the database's name in its directory.
+const File = "runs.db"
+
+// applicationID is "CBLK", in the database's header.
+const applicationID = 0x43424c4b
+
+// migrations[n] takes the schema from version n to n+1. Only ever append.
+var migrations = []string{`
+CREATE TABLE runs (
+	run        INTEGER PRIMARY KEY AUTOINCREMENT,
+	id         TEXT NOT NULL UNIQUE,
+	label      TEXT NOT NULL,
+	state      TEXT NOT NULL,
+	frames     INTEGER NOT NULL,
+	entries    INTEGER NOT NULL,
+	created_ms INTEGER NOT NULL,
+	updated_ms INTEGER NOT NULL
+) STRICT;
+CREATE TABLE entries (
+	run  INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+	seq  INTEGER NOT NULL,
+	kind TEXT NOT NULL,
+	crc  INTEGER NOT NULL,
+	head TEXT NOT NULL,
+	data BLOB,
+	PRIMARY KEY (run, seq)
+) STRICT;
+CREATE TABLE snapshots (
+	run  INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+	seq  INTEGER NOT NULL,
+	crc  INTEGER NOT NULL,
+	head TEXT NOT NULL,
+	data BLOB NOT NULL
+) STRICT;`,
+}
+
+// Store is safe for concurrent use, by several processes too.
+type Store struct {
+	dir string
+	db  *sql.DB
+}
+
+// Dir returns given, or else the default directory.
+func Dir(given string) (string, error) {
+	if given == "" {
+		given = os.Getenv("CELLBLOCK_STATE")
+	}
+	if given != "" {
+		return filepath.Abs(given)
+	}
+	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
+		return filepath.Join(state, "cellblock"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w: it has no directory (%w); set CELLBLOCK_STATE", ErrStore, err)
+	}
+	return filepath.Join(home, ".local", "state", "cellblock"), nil
+}
+
+// Open opens the store in the directory that [Dir] gives. Unless create is set,
+// it makes nothing, and a missing store is ErrNotFound.
+func Open(given string, create bool) (*Store, error) {
+	dir, err := Dir(given)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir: dir}
+	if _, err := os.Stat(s.path()); !create && errors.Is(err, os.ErrNotExist) {
+		return nil, ErrNotFound
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, s.fault(err)
+	}
+	// SQLite does not wait for another process while it turns WAL on.
+	setup, err := s.lock(setupSlot, true)
+	if err != nil {
+		return nil, s.fault(err)
+	}
+	defer setup.release()
+	if err := s.makePrivate(); err != nil {
+		return nil, s.fault(err)
+	}
+	query := url.Values{"_txlock": {"immediate"}, "_pragma": {
+		"busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)", "journal_size_limit(8388608)",
+	}}
+	if s.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: s.path(), RawQuery: query.Encode()}).String()); err != nil {
+		return nil, s.fault(err)
+	}
+	s.db.SetMaxOpenConns(1) // writers queue here, where SQLite would have them poll
+	if err := s.migrate(); err != nil {
+		s.Close()
+		return nil, s.fault(err)
+	}
+	return s, nil
+}
+
+// Close closes the database. Every write is on disk already.
+func (s *Store) Close() { _ = s.db.Close() }
+
+func (s *Store) path() string { return filepath.Join(s.dir, File) }
+
+// makePrivate creates the database owner-only; SQLite gives its side files the same
+// mode. It must not open one that exists: closing that would drop this process's locks.
+func (s *Store) makePrivate() error {
+	info, err := os.Stat(s.path())
+	if errors.Is(err, os.ErrNotExist) {
+		return os.WriteFile(s.path(), nil, 0o600)
+	} else if err != nil {
+		return err
+	}
+	if owner := info.Sys().(*syscall.Stat_t).Uid; int(owner) != os.Geteuid() {
+		return fmt.Errorf("it belongs to user %d, not to this one; set CELLBLOCK_STATE to a directory of your own", owner)
+	}
+	if info.Mode().Perm()&0o077 != 0 {
+		return os.Chmod(s.path(), 0o600)
+	}
+	return nil
+}
+
+func (s *Store) migrate() error {
+	var id, version, tables int
+	err := s.db.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&id, &version, &tables)
+	switch {
+	case err != nil:
+		return err
+	case id != applicationID && tables > 0 || version < 0:
+		return errors.New("it is a database of some other program's")
+	case version > len(migrations):
+		return fmt.Errorf("it has schema version %d, and this Cellblock knows only up to version %d; use a newer one", version, len(migrations))
+	}
+	if _, err := s.db.Exec("PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	for ; version < len(migrations); version++ {
+		err := s.write(func(tx *sql.Tx) error {
+			_, err := tx.Exec(migrations[version] + fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, version+1))
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// write takes no context: an event that has happened is recorded, whoever has stopped waiting.
+func (s *Store) write(change func(*sql.Tx) error) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return err
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback() // SQLite may have done so itself
+		return err
+	}
+	return tx.Commit()
+}
+
+// damage is a record that SQLite can read, and that is not what was written.
+type damage string
+
+func (d damage) Error() string { return string(d) }
+
+// fault gives an error its file and its remedy.
+func (s *Store) fault(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	code := 0
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+		code = cause.Code() & 0xff
+	}
+	_, damaged := errors.AsType[damage](err)
+	switch {
+	case code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR:
+		return fmt.Errorf("%w: %s can't be written or read, perhaps because the disk is full (%w); what it had recorded is kept, so make room and resume",
+			ErrStore, s.path(), err)
+	case damaged || code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB:
+		return fmt.Errorf("%w: %s is damaged (%w); restore it from a backup, or move it away to start an empty one", ErrStore, s.path(), err)
+	}
+	return fmt.Errorf("%w: %s: %w", ErrStore, s.path(), err)
+}
