@@ -32,7 +32,8 @@ func TestTypeScriptMeansWhatItsJavaScriptWould(t *testing.T) {
 		{"class P { constructor(private x: number) {} get<T>(): T { return this.x as T } } new P(6).get()", "6"},
 		{"function outer() { function outer() {} return outer.name } outer()", "outer"},
 		{"let x = 1; const f = (x: number) => ({ x, g: (x: number) => x + 1 }); [x, f(2).x, f(2).g(3)]", "[1,2,4]"},
-		{"{ function hoisted() { return 7 } } hoisted()", "7"},
+		{"let y = 0; const o = { y2: 1 }; ((y: number) => { var y2 = o.y2; return [y, y2] })(5)", "[5,1]"},
+		{"{ function one() { return 1 } function six() { return 6 } } one() + six()", "7"},
 		{"const twice = (m: any) => () => 2 * m(); class D { @twice four() { return 4 } } new D().four()", "8"},
 		{"const größe: string = 'é😀'; größe.length", "3"},
 	} {

@@ -2,6 +2,7 @@ package transpile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -10,8 +11,14 @@ var (
 	// esbuild makes a closure of these, whose parameter must keep its new name.
 	closureName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:namespace|module|enum)\s+([\w$.]+)`) })
 	// It also splits a function declared in a block into a let and a var.
-	hoistedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bvar ([\w$]+) = ([\w$]+)[;,]`) })
+	hoistedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\bvar|,) ([\w$]+) = ([\w$]+)`) })
 )
+
+// renaming is one use of a numbered name: what it was, and its offset in the output.
+type renaming struct {
+	name string
+	at   int
+}
 
 // restoreNames undoes esbuild's numbering of names that shadow others (x becomes
 // x2), which would show in stacks, messages and Function.name. The source map
@@ -25,7 +32,7 @@ func restoreNames(source string, out output) string {
 		starts = append(starts, starts[len(starts)-1]+len(line))
 	}
 	keep := namesToKeep(source, out.code)
-	digits := map[string][][2]int{} // by numbered name, the spans to blank
+	digits := map[string][]renaming{} // by numbered name
 	for _, s := range decodeMappings(out.Mappings) {
 		if s.name < 0 || int(s.name) >= len(out.Names) || int(s.line) >= len(starts) {
 			continue
@@ -33,12 +40,12 @@ func restoreNames(source string, out output) string {
 		at, name := min(starts[s.line]+int(s.column), len(out.code)), out.Names[s.name]
 		rest, ok := strings.CutPrefix(out.code[at:], name)
 		end := len(out.code) - len(strings.TrimLeft(rest, "0123456789"))
-		if !ok || end == at+len(name) || keep[stem(name)] || strings.HasPrefix(name, "_") {
+		if !ok || end == at+len(name) {
 			continue
 		}
-		numbered, span := out.code[at:end], [2]int{at + len(name), end}
-		if spans := digits[numbered]; len(spans) == 0 || spans[len(spans)-1] != span {
-			digits[numbered] = append(spans, span)
+		numbered, use := out.code[at:end], renaming{name, at}
+		if known := digits[numbered]; len(known) == 0 || known[len(known)-1] != use {
+			digits[numbered] = append(known, use)
 		}
 	}
 	uses := map[string]int{}
@@ -48,13 +55,17 @@ func restoreNames(source string, out output) string {
 		}
 	}
 	code := []byte(out.code)
-	for numbered, spans := range digits {
+	unsafe := func(r renaming) bool {
+		// With x numbered as x2, the user's own x2 can't have its name back: they might meet.
+		return digits[r.name] != nil || keep[stem(r.name)] || strings.HasPrefix(r.name, "_")
+	}
+	for numbered, renamings := range digits {
 		// All of a name's uses or none: one that the map left out would dangle.
-		if uses[numbered] != len(spans) {
+		if uses[numbered] != len(renamings) || slices.ContainsFunc(renamings, unsafe) {
 			continue
 		}
-		for _, span := range spans {
-			copy(code[span[0]:], strings.Repeat(" ", span[1]-span[0]))
+		for _, r := range renamings {
+			copy(code[r.at+len(r.name):], strings.Repeat(" ", len(numbered)-len(r.name)))
 		}
 	}
 	return string(code)
