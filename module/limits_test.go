@@ -116,6 +116,11 @@ func TestAKilledModuleIsNamed(t *testing.T) {
 	}
 }
 
+func TestADeathWhileCompilingIsTheSourcesFault(t *testing.T) {
+	project(t, stubborn+"-- deep.ts --\n"+strings.Repeat("[", 1<<20)+"\n-- imports-deep.ts --\nimport './deep'\n")
+	expect(t, module.Options{}, "imports-deep.ts", "limit deep.ts: deep.ts is too large, or nested too deeply...", "fine.ts", "1")
+}
+
 func TestCancellingEndsTheCall(t *testing.T) {
 	project(t, stubborn)
 	ctx, cancel := context.WithCancel(t.Context())

@@ -30,8 +30,9 @@ type step struct {
 	// file is the path that the caller gave, and path the tree's name for it.
 	file, path string
 	// busy is the module that the worker last said it was in.
-	busy  string
-	sheet *prints.Sheet
+	busy      string
+	compiling bool
+	sheet     *prints.Sheet
 }
 
 // outcome has a failure, or offenders, or else what its kind of step gives.
@@ -66,7 +67,7 @@ func (s *session) do(ctx context.Context, kind, file string, check int) (outcome
 		return outcome{}, context.Cause(ctx)
 	}
 	if death, ok := errors.AsType[*launch.Death](err); ok {
-		result, spoiled, err = st.stopped(fmt.Sprintf("was killed (%s). %s", death.Reason, death.Message)), true, nil
+		result, spoiled, err = st.killed(death), true, nil
 	}
 	if spoiled {
 		s.close()
@@ -148,6 +149,13 @@ func (s *step) cut(limit string) outcome {
 	}[limit], "ran past a limit"))
 }
 
+func (s *step) killed(death *launch.Death) outcome {
+	if s.compiling && (death.Reason == cell.KilledCrash || death.Reason == cell.KilledMemory) {
+		return s.stopped("is too large, or nested too deeply, to compile: flatten it, or split it up")
+	}
+	return s.stopped(fmt.Sprintf("was killed (%s). %s", death.Reason, death.Message))
+}
+
 // stopped blames the module that the worker was in.
 func (s *step) stopped(how string) outcome {
 	file := s.shown(s.busy)
@@ -156,8 +164,8 @@ func (s *step) stopped(how string) outcome {
 
 func (s *step) note(kind byte, data []byte) {
 	switch kind {
-	case moduleproto.NoteBusy:
-		s.busy = string(data)
+	case moduleproto.NoteRunning, moduleproto.NoteCompiling:
+		s.busy, s.compiling = string(data), kind == moduleproto.NoteCompiling
 	case moduleproto.NoteSkipped:
 		count, _ := binary.Uvarint(data)
 		s.sheet.Skipped(int64(count))

@@ -59,7 +59,7 @@ func (l *Loader) running() *module {
 	return cmp.Or(l.step.entry, &module{})
 }
 
-func (l *Loader) noteRunning() { l.note(moduleproto.NoteBusy, []byte(l.running().path)) }
+func (l *Loader) noteRunning() { l.note(moduleproto.NoteRunning, []byte(l.running().path)) }
 
 // print sends a statement at once, so that it outlives a kill. It answers "full"
 // when later statements are only to be counted.

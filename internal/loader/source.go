@@ -131,7 +131,7 @@ func (l *Loader) transform(m *module, code string, options api.TransformOptions)
 	options.LogLevel, options.LegalComments, options.Charset = api.LogLevelSilent, api.LegalCommentsNone, api.CharsetUTF8
 	options.Supported = map[string]bool{"decorators": false} // the engine lacks them
 
-	l.note(moduleproto.NoteBusy, []byte(m.path))
+	l.note(moduleproto.NoteCompiling, []byte(m.path))
 	transpile.Guarded(func() { result = api.Transform(code, options) })
 	l.noteRunning()
 	if len(result.Errors) == 0 {

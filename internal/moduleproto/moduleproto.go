@@ -38,8 +38,10 @@ const (
 	NotePrint = 'p'
 	// NoteSkipped is the step's count of unprinted statements, as a uvarint.
 	NoteSkipped = 's'
-	// NoteBusy is the path of the module now being compiled or run, or empty.
-	NoteBusy = 'b'
+	// NoteRunning is the path of the module now being run, or empty.
+	NoteRunning = 'r'
+	// NoteCompiling is the path of the module that the compiler has until the next NoteRunning.
+	NoteCompiling = 'c'
 )
 
 // Step is the body of eval, list and check.
