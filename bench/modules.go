@@ -21,7 +21,7 @@ func measureModules(r *rig) ([]row, error) {
 		work = append(work, func() error {
 			results, err := module.Eval(r.ctx, r.sup, []string{filepath.Join(root, "m0.ts")}, module.Options{Root: root})
 			if err == nil && string(results[0].Value) != fmt.Sprint(size) {
-				err = fmt.Errorf("a graph of %d modules gave %s (%v)", size, results[0].Value, results[0].Error)
+				err = fmt.Errorf("a graph of %d modules gave %+v", size, results[0])
 			}
 			return err
 		})
