@@ -39,7 +39,7 @@ func TestRunCommand(t *testing.T) {
 		"a missing file":          {args: []string{"-e", "console.log(1)", "absent.js"}, code: 2, stderr: "absent.js"},
 		"a time with no unit":     {args: []string{"--time", "5", "-e", "1"}, code: 2, stderr: "--time"},
 		"too little memory":       {args: []string{"--memory", "64KiB", "-e", "1"}, code: 2, stderr: "1 MiB"},
-		"input that is not JSON":  {args: []string{"--input", broken, "-e", "1"}, code: 2, stderr: "broken.js:1"},
+		"input that is not JSON":  {args: []string{"--input", broken, "-e", "1"}, code: 2, stderr: "broken.js: line 1"},
 		"an unknown flag":         {args: []string{"--no-seccomp"}, code: 2, stderr: "--no-seccomp"},
 		"no worker":               {args: []string{"--worker", "/absent/cellworker", "-e", "1"}, code: 5, stderr: "/absent/cellworker"},
 		"endless source":          {args: []string{"/dev/zero"}, code: 3, stderr: "4 MiB"},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,10 +56,8 @@ func (a *app) readJSON(path string) ([]byte, error) {
 		return nil, err
 	}
 	data := []byte(text)
-	err = value.Check(data)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n"))
-		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
+	if err = value.Check(data); errors.As(err, new(*json.SyntaxError)) {
+		return nil, fmt.Errorf("%s: %w", path, textfile.CheckJSON(text))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s is %w", path, err)
 	}
