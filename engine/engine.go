@@ -12,6 +12,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/tetratelabs/wazero"
 )
@@ -20,12 +21,18 @@ import (
 type Engine struct {
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
+	// outlined is set for an engine from Load, which has no data segments.
+	outlined bool
+	// spare is an instance that Load made for its check, and the first Open uses.
+	spare atomic.Pointer[Instance]
 }
 
-// Load compiles wasm, the quickjs.wasm of quickjs-wasi 3.7.1. With a cacheDir
-// it reuses, or else writes, native code there; whoever can write that
-// directory can run code in this process.
-func Load(wasm []byte, cacheDir string) (*Engine, error) {
+// Compile compiles wasm, the quickjs.wasm of quickjs-wasi 3.7.1. It takes about
+// half a second; [Precompile] and [Load] pay that once.
+func Compile(wasm []byte) (*Engine, error) { return compile(wasm, "") }
+
+// compile reuses, or else writes, native code in cacheDir, unless that is empty.
+func compile(wasm []byte, cacheDir string) (*Engine, error) {
 	ctx := context.Background()
 	// WithCloseOnContextDone stays off: it makes guest code 4 to 8 times slower.
 	config := wazero.NewRuntimeConfigCompiler().WithDebugInfoEnabled(false)

@@ -55,6 +55,9 @@ type callLevel struct {
 }
 
 func (e *Engine) instantiate() (*Instance, error) {
+	if i := e.spare.Swap(nil); i != nil {
+		return i, nil
+	}
 	memory, err := reserveMemory()
 	if err != nil {
 		return nil, err
@@ -72,7 +75,11 @@ func (e *Engine) instantiate() (*Instance, error) {
 }
 
 // New starts an empty instance, for trusted code to fill before [Instance.Save].
+// It needs an engine from [Compile].
 func (e *Engine) New() (*Instance, error) {
+	if e.outlined {
+		return nil, errors.New("a precompiled engine can only open images")
+	}
 	i, err := e.instantiate()
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ func (i *Instance) Boot(name, source string, private bool) error {
 		context = i.at.Private
 	}
 	native := Value(i.call("JS_NewObjectProto", context, uint64(null)))
-	for _, fn := range []string{"host", "classOf", "keyCount", "loosenGlobals"} {
+	for _, fn := range []string{"host", "classOf", "keyCount", "utf8Length", "loosenGlobals"} {
 		i.setProperty(native, fn, withText(i, fn, func(addr uint64) uint64 {
 			handle := i.call32("qjs_new_host_function", addr, uint64(len(fn)), 0)
 			defer i.call("free", handle)
@@ -58,6 +58,12 @@ func (i *Instance) onNativeCall(stack []uint64) {
 		result = i.classOf(arg(0))
 	case "keyCount":
 		result = intValue(i.keyCount(arg(0)))
+	case "utf8Length":
+		result = exception
+		if addr := i.call32("JS_ToCStringLen2", i.at.Realm, i.at.Scratch, uint64(arg(0)), 0); addr != 0 {
+			result = intValue(int(i.get32(i.at.Scratch)))
+			i.call("JS_FreeCString", i.at.Realm, addr)
+		}
 	case "loosenGlobals":
 		i.loosenGlobals()
 	}

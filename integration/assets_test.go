@@ -104,7 +104,7 @@ func TestADamagedCacheIsMended(t *testing.T) {
 	}{
 		{protocol.Image, truncate, run},
 		{"manifest.json", truncate, run},
-		{"native/*/*", flip, run},
+		{"native/wazero*/*", flip, run},
 		{protocol.Image, flip, []string{"setup"}},
 	} {
 		paths, _ := filepath.Glob(filepath.Join(cache, assets.Core.Key(), test.file))

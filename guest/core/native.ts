@@ -6,6 +6,8 @@ export interface Native {
   classOf(value: unknown): string;
   /** How many own properties an object has, array elements aside. It takes constant time. */
   keyCount(value: object): number;
+  /** A string's size in UTF-8. Unless it is all ASCII, the engine makes a copy that counts towards the heap for a moment. */
+  utf8Length(text: string): number;
   /** Lets the names made by top-level `var` and `function` be deleted or declared again. */
   loosenGlobals(): void;
   /** The global object that user code sees. In a private script it is not `globalThis`. */

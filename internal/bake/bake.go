@@ -41,7 +41,7 @@ func Bake(set, src, core, out string) error {
 			return err
 		}
 	}
-	e, err := LoadEngine(core)
+	e, err := compileEngine(core)
 	if err != nil {
 		return err
 	}

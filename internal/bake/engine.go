@@ -1,6 +1,7 @@
 package bake
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -13,23 +14,40 @@ func installEngine(src, out string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(out, assets.EngineFile), wasm, 0o600)
-}
-
-// Compile writes this machine's native code into the core set's directory.
-func Compile(core string) error {
-	e, err := LoadEngine(core)
-	if err == nil {
-		e.Close()
+	if err := os.WriteFile(filepath.Join(out, assets.EngineFile), wasm, 0o600); err != nil {
+		return err
 	}
-	return err
+	return Compile(out)
 }
 
-// LoadEngine loads the engine from the core set's directory.
-func LoadEngine(core string) (*engine.Engine, error) {
+// compileEngine gives the engine that builds images.
+func compileEngine(core string) (*engine.Engine, error) {
 	wasm, err := os.ReadFile(filepath.Join(core, assets.EngineFile))
 	if err != nil {
 		return nil, err
 	}
-	return engine.Load(wasm, filepath.Join(core, assets.NativeDir))
+	return engine.Compile(wasm)
+}
+
+// Compile writes this machine's native code into the core set's directory.
+func Compile(core string) error {
+	wasm, err := os.ReadFile(filepath.Join(core, assets.EngineFile))
+	if err != nil {
+		return err
+	}
+	return engine.Precompile(wasm, filepath.Join(core, assets.NativeDir))
+}
+
+// LoadEngine gives the engine that opens images. A cache may have come from
+// another machine, as a CI cache or a shared home does; then it compiles again.
+func LoadEngine(core string) (*engine.Engine, error) {
+	native := filepath.Join(core, assets.NativeDir)
+	e, err := engine.Load(native)
+	if !errors.Is(err, engine.ErrStale) {
+		return e, err
+	}
+	if err := Compile(core); err != nil {
+		return nil, err
+	}
+	return engine.Load(native)
 }

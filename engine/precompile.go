@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/cellblock-run/cellblock/internal/wasmfile"
+)
+
+// Even with native code in its cache, wazero decodes, validates and hashes the
+// whole binary, which is most of a worker's start. So Precompile writes an
+// outline: the same module with every body a bare trap, no data, and only the
+// exports that we call. It then files the real module's native code under the
+// outline's cache key. That code was compiled from the validated original.
+const outlineFile = "outline.wasm"
+
+// ErrStale is returned by [Load] for code that was precompiled for another
+// processor or another wazero. Precompile again.
+var ErrStale = errors.New("the native code was made for another processor or runtime")
+
+// Precompile writes wasm, as for [Compile], into dir as this machine's native
+// code. Whoever can write dir can run code in any process that loads it.
+func Precompile(wasm []byte, dir string) error {
+	outline, err := outlineOf(wasm)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(dir, "scratch")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	code, err := cacheEntry(wasm, filepath.Join(scratch, "whole"))
+	if err != nil {
+		return err
+	}
+	key, err := cacheEntry(outline, filepath.Join(scratch, "outline"))
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(scratch, outlineFile), outline, 0o600); err != nil {
+		return err
+	}
+	// Renames, because other processes may be loading.
+	folder := filepath.Join(dir, filepath.Base(filepath.Dir(key)))
+	return errors.Join(
+		os.MkdirAll(folder, 0o700),
+		os.Rename(code, filepath.Join(folder, filepath.Base(key))),
+		os.Rename(filepath.Join(scratch, outlineFile), filepath.Join(dir, outlineFile)))
+}
+
+// cacheEntry compiles wasm into an empty cache, and returns the one file there.
+func cacheEntry(wasm []byte, cacheDir string) (string, error) {
+	e, err := compile(wasm, cacheDir)
+	if err != nil {
+		return "", err
+	}
+	e.Close()
+	folders, err := os.ReadDir(cacheDir)
+	if err == nil && len(folders) == 1 {
+		folder := filepath.Join(cacheDir, folders[0].Name())
+		if files, _ := os.ReadDir(folder); len(files) == 1 {
+			return filepath.Join(folder, files[0].Name()), nil
+		}
+	}
+	return "", fmt.Errorf("wazero's cache in %s is not one folder with one file", cacheDir)
+}
+
+func outlineOf(wasm []byte) ([]byte, error) {
+	module, err := wasmfile.Parse(wasm)
+	if err != nil {
+		return nil, err
+	}
+	const noLocals, unreachable, end = 0x00, 0x00, 0x0b
+	for n := range module.Bodies {
+		module.Bodies[n] = []byte{noLocals, unreachable, end}
+	}
+	module.Exports = slices.DeleteFunc(module.Exports, func(e wasmfile.Export) bool { return !slices.Contains(usedExports, e.Name) })
+	module.DropData()
+	return module.Bytes(), nil
+}
+
+// Load loads what [Precompile] wrote. The engine can open images, but not make them.
+func Load(dir string) (*Engine, error) {
+	outline, err := os.ReadFile(filepath.Join(dir, outlineFile))
+	if err != nil {
+		return nil, fmt.Errorf("load engine: %w", err)
+	}
+	e, err := compile(outline, dir)
+	if err != nil {
+		return nil, err
+	}
+	e.outlined = true
+	// If the cache had no entry for this machine, wazero has just compiled the traps.
+	i, err := e.instantiate()
+	if err == nil {
+		e.spare.Store(i)
+		if _, trap := i.module.ExportedFunction("qjs_get_quickjs_version").Call(context.Background()); trap != nil {
+			err = ErrStale
+		}
+	}
+	if err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// usedExports are the exports that this package calls.
+var usedExports = []string{
+	"JS_AtomToString", "JS_Call", "JS_ClearUncatchableError", "JS_DeleteProperty", "JS_DupValue", "JS_Eval",
+	"JS_EvalFunction", "JS_ExecutePendingJob", "JS_FreeAtom", "JS_FreeCString", "JS_FreeValue", "JS_GetClassID",
+	"JS_GetClassName", "JS_GetException", "JS_GetPropertyStr", "JS_IsUncatchableError", "JS_LoadModule",
+	"JS_NewAtom", "JS_NewContext", "JS_NewError", "JS_NewObjectProto", "JS_NewStringLen", "JS_ParseJSON",
+	"JS_PromiseResult", "JS_PromiseState", "JS_SetPropertyStr", "JS_Throw", "JS_ThrowOutOfMemory",
+	"JS_ToCStringLen2", "_initialize", "free", "malloc", "memory", "qjs_free_value", "qjs_get_allocated_size",
+	"qjs_get_context_ptr", "qjs_get_gc_threshold", "qjs_get_quickjs_version", "qjs_get_runtime_ptr", "qjs_init",
+	"qjs_new_host_function", "qjs_run_gc", "qjs_set_gc_threshold", "qjs_set_interrupt_handler",
+	"qjs_set_max_stack_size", "qjs_set_memory_limit", "qjs_set_module_loader",
+	"qjs_set_promise_rejection_handler",
+}
