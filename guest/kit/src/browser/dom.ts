@@ -45,7 +45,8 @@ for (const [name, tags] of Object.entries({
 }
 for (const Media of [HTMLAudioElement, HTMLVideoElement]) Object.setPrototypeOf(Media.prototype, HTMLMediaElement.prototype);
 
-const createElement = pageDocument.createElement;
+const { createElement, getElementById } = pageDocument;
+let lastFound: HTMLElement | null = null;
 const { head, body } = pageDocument;
 define(pageDocument, {
   head,
@@ -60,6 +61,10 @@ define(pageDocument, {
     }
     return createElement.call(pageDocument, tag, options);
   },
+  // Recharts looks its measuring element up for every label, and each search walks the page.
+  getElementById(id: string): HTMLElement | null {
+    return lastFound?.id === id && lastFound.isConnected ? lastFound : (lastFound = getElementById.call(pageDocument, String(id)));
+  },
   createEvent: () => new CustomEvent(""),
   createTreeWalker,
   getElementsByName: (name: string) => pageDocument.querySelectorAll(`[name=${JSON.stringify(name)}]`),
@@ -69,7 +74,7 @@ const classList = Object.getOwnPropertySymbols(body).find((symbol) => symbol.des
 for (const name of ["className", "getAttribute", "setAttribute"]) Reflect.deleteProperty(SVGElement.prototype, name);
 
 function attributeName(element: Element, name: string): string {
-  return "ownerSVGElement" in element ? name : name.toLowerCase();
+  return (element as SVGElement).ownerSVGElement === undefined ? name.toLowerCase() : name;
 }
 
 const { removeAttribute, insertBefore } = Element.prototype;

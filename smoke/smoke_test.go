@@ -1,0 +1,143 @@
+package smoke_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cellblock-run/cellblock/internal/testrig"
+	"github.com/cellblock-run/cellblock/smoke"
+)
+
+func check(t *testing.T, source string, options smoke.Options) smoke.Verdict {
+	t.Helper()
+	v, err := smoke.Check(t.Context(), testrig.Open(t), smoke.Artifact{Name: "a.tsx", Source: source}, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+func TestInteractReportsTheStepThatBroke(t *testing.T) {
+	widgets, err := os.ReadFile("testdata/every-widget.tsx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, smoke.Failed, smoke.Options{Interact: true}, []expectation{
+		{name: "click", source: app("return <><button>Fine</button>\n<button onClick={() => null.x}>Save</button></>"), phase: "interact", line: 3, message: `Step 2, clicking <button> "Save"`},
+		{name: "typing", source: app("const [q, set] = useState(''); return <><input placeholder='Find' value={q} onChange={e => set(e.target.value)} />\n{q && q.nope()}</>"),
+			phase: "interact", line: 3, message: `typing "test" into <input> "Find"`},
+		{name: "submit", source: app("return <form onSubmit={e => { throw new Error(e.target.mail.value + new FormData(e.target).get('n')) }}>" +
+			"<button /><input name='mail' type='email' required /><select name='n'><option>1</option><option>2</option></select></form>"), message: "test@example.com2"},
+		{name: "checkbox", source: app("return <input type='checkbox' onChange={e => { throw new Error('now ' + e.target.checked) }} />"), message: "now true"},
+		{name: "revealed", source: app("const [on, set] = useState(); return on ? <div onClick={() => null.x}>Inner</div> : <button onClick={() => setTimeout(() => set(1), 500)} />"), message: "Inner"},
+		{name: "every widget", source: string(widgets), message: "reached the end"},
+	})
+	expect(t, smoke.OK, smoke.Options{Interact: true}, []expectation{
+		{name: "out of reach", source: app("const bad = () => null.x; return <><button disabled onClick={bad} /><div hidden><button onClick={bad} /></div></>")},
+		{name: "markup is the first page", source: app("const [n, set] = useState(0); return <button onClick={() => set(n + 1)}>n={n}</button>"), markup: "n=0"},
+		{name: "bounded", source: app("const [n, set] = useState(0); return <i key={n}>{React.createElement('button', {onClick: () => set(n + 1)}, n)}</i>"), warning: "stopped after"},
+	})
+}
+
+func TestFixturesAnswer(t *testing.T) {
+	fixtures, err := smoke.ParseFixtures([]byte(`{"tools": {"crm.list": ["Ada"]},
+		"fetch": {"/a": {"body": {"n": 4}}, "POST /a": {"status": 404, "body": "gone"}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, smoke.OK, smoke.Options{Fixtures: fixtures}, []expectation{
+		{name: "tool", source: app("return useQuery(tools.crm.list.queryOptions({})).data?.[0]"), markup: "Ada"},
+		{name: "other tool", source: app("return useQuery(tools.crm.get.queryOptions({})).status"), markup: "pending"},
+		{name: "json", source: effect("fetch('/a?page=2').then(r => r.json()).then(j => show('n' + j.n))"), markup: "n4"},
+		{name: "method", source: effect("fetch('/a', {method: 'post'}).then(async r => show(r.ok + await r.text()))"), markup: "falsegone"},
+	})
+	for _, bad := range []string{`{"crm.list": []}`, `[]`, `{"fetch": {"/a": {"status": 9}}}`, `{} {}`} {
+		if _, err := smoke.ParseFixtures([]byte(bad)); err == nil {
+			t.Errorf("ParseFixtures accepted %s", bad)
+		}
+	}
+}
+
+func TestVerdictGivesStackAndVersions(t *testing.T) {
+	v := check(t, "import {Card} from '@/components/ui/card';\nconst Row = () => null.x;\n"+app("return <Card>\n<Row /></Card>"), smoke.Options{Time: patient})
+	if !strings.HasPrefix(v.ComponentStack, "at Row (a.tsx:5)\n") || !strings.HasSuffix(v.ComponentStack, "at Card (a.tsx:4)\nat Demo") {
+		t.Errorf("component stack:\n%s", v.ComponentStack)
+	}
+	all, err := smoke.Versions(t.Context(), testrig.Open(t), smoke.Options{Time: patient})
+	if err != nil || !strings.HasPrefix(all["react"], "19.") || v.Libraries["react"] != all["react"] || v.Libraries["radix-ui"] == "" || v.Libraries["three"] != "" {
+		t.Errorf("the verdict's libraries are %v, of %v (%v)", v.Libraries, all, err)
+	}
+}
+
+func TestDateAndRandomRepeat(t *testing.T) {
+	source := app("return [new Date().toISOString(), Math.random(), Math.random(), crypto.randomUUID()].join(' ')")
+	options := smoke.Options{Time: patient, Markup: true}
+	first, second := check(t, source, options).Markup, check(t, source, options).Markup
+	if parts := strings.Fields(first); first != second || len(parts) != 4 || parts[0] != "2025-01-15T12:00:00.000Z" || parts[1] == parts[2] {
+		t.Errorf("two renders gave\n%s\n%s", first, second)
+	}
+}
+
+func TestMarkupIsSanitised(t *testing.T) {
+	v := check(t, app(`return <div dangerouslySetInnerHTML={{__html: '<script>a()</script><b onclick="a()">&lt;i&gt;</b>'}} />`), smoke.Options{Time: patient, Markup: true})
+	if v.Markup != "<div><b>&lt;i&gt;</b></div>" {
+		t.Errorf("markup: %s", v.Markup)
+	}
+}
+
+func TestTimeLimitIsInconclusive(t *testing.T) {
+	for name, body := range map[string]string{
+		"loop":     "for (;;);",
+		"built-in": `"a".repeat(3e6).indexOf("a".repeat(1e5) + "b")`,
+	} {
+		if v := check(t, app(body), smoke.Options{Time: 300 * time.Millisecond}); v.Status != smoke.Inconclusive || !strings.Contains(v.Message, "time limit") {
+			t.Errorf("%s: %+v", name, v)
+		}
+	}
+}
+
+func TestSourceThatKillsTheCompilerIsInconclusive(t *testing.T) {
+	v := check(t, app("return "+strings.Repeat("[", 400_000)+strings.Repeat("]", 400_000)), smoke.Options{Time: patient})
+	if v.Status != smoke.Inconclusive || !strings.Contains(v.Message, "worker died") {
+		t.Errorf("%.300v", v)
+	}
+}
+
+func TestCheckAllStops(t *testing.T) {
+	sup, options := testrig.Open(t), smoke.Options{Time: patient, Jobs: 2}
+	endless := func(yield func(smoke.Artifact) bool) {
+		for ok := yield(smoke.Artifact{Source: app("return null")}); ok; {
+			ok = yield(smoke.Artifact{Source: app("for (;;);")})
+		}
+	}
+	for v, err := range smoke.CheckAll(t.Context(), sup, endless, options) {
+		if err != nil || v.Status != smoke.OK {
+			t.Errorf("%+v, %v", v, err)
+		}
+		break
+	}
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var errs []error
+	for _, err := range smoke.CheckAll(ctx, sup, endless, options) {
+		errs = append(errs, err)
+		cancel()
+	}
+	if !slices.EqualFunc(errs, []error{nil, context.Canceled}, errors.Is) {
+		t.Errorf("after a cancel the errors were %v", errs)
+	}
+}
+
+func TestBadOptionsAreErrors(t *testing.T) {
+	for _, options := range []smoke.Options{{Time: -1}, {MemoryBytes: 5}, {Jobs: -1}} {
+		if _, err := smoke.Check(t.Context(), testrig.Open(t), smoke.Artifact{}, options); err == nil {
+			t.Errorf("%+v was accepted", options)
+		}
+	}
+}
