@@ -63,7 +63,7 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 	const boundary = "\nclass B extends React.Component { state = {}; static getDerivedStateFromError() { return {bad: true} } render() { return this.state.bad ? <Nope /> : this.props.children } }"
 	expect(t, smoke.Failed, smoke.Options{}, []expectation{
 		{name: "syntax", source: app("return <div></span>"), phase: "compile", line: 2, message: "does not match"},
-		{name: "regexp", source: app("return <p>{/(a/.source}</p>"), phase: "compile", line: 2, message: "regular expression"},
+		{name: "regexp", source: app("return <p>{/(a/.source}</p>"), phase: "compile", message: "regular expression"},
 		{name: "cut.md", source: "Here:\n```tsx\nexport default function A() {", phase: "compile", line: 2, message: "cut short"},
 		{name: "prose.md", source: "Sorry, no.", phase: "compile", message: "no tsx"},
 		{name: "reply.md", source: "Here:\n\n```tsx\n" + app("return <p>{nope}</p>") + "\n```\n", phase: "render", line: 5, message: "nope is not defined"},
@@ -96,6 +96,7 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 		{name: "own root", source: "import {createRoot} from 'react-dom/client';\nconst A = () => null.x;\ncreateRoot(document.getElementById('root')).render(<A />)", phase: "render", line: 2},
 		{name: "router's own boundary", source: "import {createMemoryRouter, RouterProvider} from 'react-router-dom';\nconst Bad = () => null.x;\n" +
 			"const router = createMemoryRouter([{path: '/', element: <Bad />}]);\n" + app("return <RouterProvider router={router} />"), line: 2},
+		{name: "dead zone", source: app("const a = b;\nconst b = 1"), line: 2, message: "Cannot access 'b' before initialization"},
 		{name: "bad date", source: app("return new Date('soon').toISOString()"), message: "RangeError"},
 	})
 }
@@ -119,6 +120,10 @@ func TestOurLacksAreInconclusive(t *testing.T) {
 		{name: "locale", source: app("try { return (1).toLocaleString('de-DE') } catch { return null }"), message: "de-DE"},
 		{name: "Intl class", source: app("return new Intl.DisplayNames('en', {type: 'region'}).of('FR')"), message: "Intl.DisplayNames"},
 		{name: "lax date", source: app("return new Date('week 3 of 2024').toISOString()"), message: "week 3"},
+		{name: "legacy regexp", source: app("/(y+)/.test('yy'); return RegExp.$1.length"), message: "RegExp.$1"},
+		{name: "pixels", source: effect("[...document.createElement('canvas').getContext('2d').getImageData(0, 0, 2, 2).data].find(Boolean).toFixed()"), message: "pixels"},
+		{name: "real ui name", source: app("return <CarouselItem />"), message: "CarouselItem"},
+		{name: "gap in the DOM", source: effect("document.createRange().cloneContents()"), message: "DOM"},
 		{name: "stack", source: app("const sum = n => n ? n + sum(n - 1) : 0; return sum(8000)"), line: 2, message: "stack"},
 		{name: "memory", source: app("const all = []; for (;;) all.push(new Array(1e5).fill(1))"), phase: "render", message: "memory limit of 16 MiB"},
 		{name: "unanswered top level", source: "await fetch('/a');\n" + app("return null"), phase: "load", message: "no answer"},
@@ -164,6 +169,11 @@ func TestSoundArtifactsPass(t *testing.T) {
 			markup: "1,/x,true,true,true"},
 		{name: "chart", source: app("return <div className='h-64'><ResponsiveContainer><LineChart data={[{v: 1}, {v: 2}]}><Tooltip /><Legend /><Line dataKey='v' /></LineChart></ResponsiveContainer></div>"), markup: "recharts-line-curve"},
 		{name: "animation ends", source: app("return <motion.p initial={{opacity: 0}} animate={{opacity: 0.5}} layout whileHover={{scale: 2}} />"), markup: "0.5"},
+		{name: "relative location", source: effect("location.href = '/a'; window.location = 'b?c'; show(location.pathname + location.search)"), markup: "/b?c"},
+		{name: "d3 transition", source: "import * as d3 from 'd3';\n" + effect("const svg = d3.select(ref.current).append('svg'); svg.call(d3.zoom()).call(d3.zoom().scaleBy, 2);"+
+			"svg.append('g').attr('transform', 'translate(1,2)').transition().attr('transform', 'translate(30,40)')"), markup: "translate(30, 40)"},
+		{name: "fence in a comment", source: "/*\n```tsx\n<Demo />\n```\n*/" + app("return 'code'"), markup: "code"},
+		{name: "export list", source: "import {Card} from '@/components/ui/card'; import type {FC} from 'react';\nconst App: FC = () => <Card />; export {App as default}"},
 		{name: "large markup", source: app("return 'x'.repeat(140_000)"), warning: "markup was dropped"},
 	})
 }

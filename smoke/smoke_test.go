@@ -3,12 +3,14 @@ package smoke_test
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/cellblock-run/cellblock"
 	"github.com/cellblock-run/cellblock/internal/testrig"
 	"github.com/cellblock-run/cellblock/smoke"
 )
@@ -28,7 +30,7 @@ func TestInteractReportsTheStepThatBroke(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, smoke.Failed, smoke.Options{Interact: true}, []expectation{
-		{name: "click", source: app("return <><button>Fine</button>\n<button onClick={() => null.x}>Save</button></>"), phase: "interact", line: 3, message: `Step 2, clicking <button> "Save"`},
+		{name: "click", source: app("return <><button>Fine</button>\n<button onClick={e => e.a.b}>Save</button></>"), phase: "interact", line: 3, message: `Step 2, clicking <button> "Save"`},
 		{name: "typing", source: app("const [q, set] = useState(''); return <><input placeholder='Find' value={q} onChange={e => set(e.target.value)} />\n{q && q.nope()}</>"),
 			phase: "interact", line: 3, message: `typing "test" into <input> "Find"`},
 		{name: "submit", source: app("return <form onSubmit={e => { throw new Error(e.target.mail.value + new FormData(e.target).get('n')) }}>" +
@@ -102,9 +104,11 @@ func TestTimeLimitIsInconclusive(t *testing.T) {
 }
 
 func TestSourceThatKillsTheCompilerIsInconclusive(t *testing.T) {
-	v := check(t, app("return "+strings.Repeat("[", 400_000)+strings.Repeat("]", 400_000)), smoke.Options{Time: patient})
-	if v.Status != smoke.Inconclusive || !strings.Contains(v.Message, "worker died") {
-		t.Errorf("%.300v", v)
+	quiet := testrig.Open(t, func(o *cellblock.Options) { o.Stderr = io.Discard })
+	source := app("return " + strings.Repeat("[", 400_000) + strings.Repeat("]", 400_000))
+	v, err := smoke.Check(t.Context(), quiet, smoke.Artifact{Source: source}, smoke.Options{Time: patient})
+	if err != nil || v.Status != smoke.Inconclusive || !strings.Contains(v.Message, "worker died") {
+		t.Errorf("%+v, %v", v, err)
 	}
 }
 

@@ -41,17 +41,13 @@ func (e *Error) Error() string { return e.Message }
 // uses are dropped. A fault in the source is an [*Error].
 func Compile(name, source string) (*Script, error) {
 	extension := strings.ToLower(path.Ext(name))
-	code, err := extract(extension, source)
-	if err != nil {
-		return nil, err
-	}
-	result := transform(code, extension)
-	// A reply is not always named as one.
-	if len(result.Errors) > 0 && code == source && hasFence(source) {
-		if fenced, err := extract(".md", source); err == nil {
-			result = transform(fenced, ".md")
+	if isReply(extension, source) {
+		var err error
+		if source, err = extract(source); err != nil {
+			return nil, err
 		}
 	}
+	result := transform(source, extension)
 	if len(result.Errors) > 0 {
 		return nil, explain(result.Errors[0])
 	}

@@ -9,16 +9,16 @@ import (
 
 var languages = []string{"tsx", "jsx", "ts", "js", "typescript", "javascript", "react", "typescriptreact", "javascriptreact", ""}
 
-func hasFence(source string) bool {
-	return strings.HasPrefix(source, "```") || strings.Contains(source, "\n```")
+// isReply tells Markdown from code, since a reply is not always named as one.
+// In code, only a block comment can hold a line that starts with a fence.
+func isReply(extension, source string) bool {
+	before, _, fenced := strings.Cut("\n"+source, "\n```")
+	return extension == ".md" || extension == ".markdown" || fenced && !strings.Contains(before, "/*")
 }
 
-// extract gives the code of a file. For a reply that is its likeliest block,
-// after enough empty lines that it keeps the reply's line numbers.
-func extract(extension, source string) (string, error) {
-	if extension != ".md" && extension != ".markdown" {
-		return source, nil
-	}
+// extract gives a reply's likeliest block, after enough empty lines that it
+// keeps the reply's line numbers.
+func extract(source string) (string, error) {
 	var best *fence.Block
 	for _, block := range fence.Blocks(source) {
 		if slices.Contains(languages, block.Lang) && (best == nil || likelier(block, *best)) {

@@ -20,6 +20,9 @@ func (s *Script) Line(stack string) int {
 func (s *Script) Callee(stack string) string {
 	top, _, _ := strings.Cut(stack, "\n")
 	line, column := position(top)
+	if line < 1 || line > strings.Count(s.Code, "\n")+1 {
+		return ""
+	}
 	at := 0
 	for ; line > 1; line-- {
 		at += strings.IndexByte(s.Code[at:], '\n') + 1

@@ -87,6 +87,7 @@ export function trapLacks(platform: PlatformNames): void {
   }
   // linkedom has no class for <dialog>.
   trapMembers(HTMLElement.prototype, "HTMLDialogElement.", ["show", "showModal", "close"]);
+  for (const name of ["lastMatch", ...[..."123456789"].map((digit) => "$" + digit)]) trap(RegExp, name, "RegExp." + name);
   trapMembers(globalThis, "", [...platform.Window, ...hostGlobals]);
 }
 

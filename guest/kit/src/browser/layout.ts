@@ -99,12 +99,35 @@ define(Element.prototype, {
   assignedSlot: null,
 });
 
+const numbers = (text: string) => text.match(/-?[\d.]+(e-?\d+)?/g)?.map(Number) ?? [];
+
+/** The matrix of an SVG transform that translates, rotates about the origin and scales, in that order. */
+function matrixOf(transform: string) {
+  const part = (name: string) => numbers(new RegExp(`${name}\\(([^)]*)`).exec(transform)?.[1] ?? "");
+  const [[e = 0, f = 0], [degrees = 0], [x = 1, y = x]] = ["translate", "rotate", "scale"].map(part);
+  const [cos, sin] = [Math.cos, Math.sin].map((ratio) => ratio((degrees * Math.PI) / 180));
+  return { a: cos * x, b: sin * x, c: -sin * y, d: cos * y, e, f };
+}
+
 define(SVGElement.prototype, {
   getBBox() {
     return measure(this);
   },
   getComputedTextLength() {
     return size(this, "width");
+  },
+  // D3 reads these two sizes to zoom, and the transform to animate it.
+  get width() {
+    return { baseVal: { value: size(this, "width") } };
+  },
+  get height() {
+    return { baseVal: { value: size(this, "height") } };
+  },
+  get viewBox() {
+    return { baseVal: new Rect(...numbers(this.getAttribute("viewBox") ?? "")) };
+  },
+  get transform() {
+    return { baseVal: { consolidate: () => ({ matrix: matrixOf(this.getAttribute("transform") ?? "") }) } };
   },
   getTotalLength: () => 100,
   getPointAtLength: () => ({ x: 0, y: 0 }),

@@ -17,6 +17,9 @@ class PageImageData {
   }
 }
 
+/** Whether the page has read pixels back, and so got blanks where a browser has its drawing. */
+export const pixels = { read: false };
+
 class Path {}
 define(Path.prototype, noops("addPath arc arcTo bezierCurveTo closePath ellipse lineTo moveTo quadraticCurveTo rect roundRect"));
 
@@ -40,7 +43,10 @@ define(Context2D.prototype, {
   createPattern: () => ({ setTransform: noop }),
   createImageData: (from: number | ImageData, height: number) =>
     typeof from === "object" ? new PageImageData(from.width, from.height) : new PageImageData(from, height),
-  getImageData: (_x: number, _y: number, width: number, height: number) => new PageImageData(width, height),
+  getImageData(_x: number, _y: number, width: number, height: number) {
+    pixels.read = true;
+    return new PageImageData(width, height);
+  },
   getLineDash: () => [],
   isPointInPath: () => false,
   isPointInStroke: () => false,

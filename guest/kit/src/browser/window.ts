@@ -24,7 +24,16 @@ class PageStorage {
   }
 }
 
+// Setting the address changes it, and goes nowhere.
 const location = Object.assign(new URL("http://localhost/"), { assign: noop, replace: noop, reload: noop });
+define(location, {
+  get href(): string {
+    return Reflect.get(URL.prototype, "href", location);
+  },
+  set href(url: string) {
+    Reflect.set(URL.prototype, "href", new URL(url, location.href).href, location);
+  },
+});
 const visited = [{ state: null as unknown, href: location.href }];
 let position = 0;
 
@@ -41,7 +50,7 @@ const history = {
     history.replaceState(state, title, url);
   },
   replaceState(state: unknown, _title: string, url?: string): void {
-    if (url) location.href = new URL(url, location.href).href;
+    if (url) location.href = url;
     visited[position] = { state, href: location.href };
   },
   go(delta = 0): void {
@@ -90,7 +99,12 @@ define(globalThis, {
     ...{ log: logger("log"), info: logger("log"), debug: logger("log"), table: logger("log"), warn: logger("warn"), error: logger("error") },
   },
   reportError: (error: unknown) => page.uncaught(error),
-  location,
+  get location() {
+    return location;
+  },
+  set location(url: unknown) {
+    location.href = String(url);
+  },
   history,
   Storage: PageStorage,
   localStorage: new PageStorage(),

@@ -1,5 +1,6 @@
 // Decides whose fault an error is, and keeps the first that ends the check.
 import { inBrowser, probe } from "../browser/lacks";
+import { pixels } from "../browser/media";
 import { dates } from "../browser/repeatable";
 import { LoadError, suggest } from "../fault";
 import { currentPlaces, type Place } from "../fiber";
@@ -31,6 +32,8 @@ export const check = {
   step: "",
   /** The words of the artifact's code, among which a misspelt name's original may be. */
   words: [] as string[],
+  /** Whether the artifact imports what it uses. */
+  imports: false,
   /** React's explanation of a bad hook call, which it logs just before the error that follows. */
   hookAdvice: "",
   finding: undefined as Finding | undefined,
@@ -73,6 +76,10 @@ function describe(error: unknown): { text: string; stack: string } {
   }
 }
 
+/** A shadcn/ui name that a host may have in scope, and the kit does not. */
+const otherWidget =
+  /^ReferenceError: (AspectRatio|Breadcrumb|Carousel|Command|ContextMenu|Drawer|HoverCard|InputOTP|Menubar|NavigationMenu|Pagination|Resizable|Toaster)\w* is not defined/;
+
 const functionOf = (frame: string) => /at (\S+) \((.*?):\d+/.exec(frame)?.slice(1).join();
 
 /** Concludes that we are at fault if an error comes of something that we lack, and says whether it does. */
@@ -85,6 +92,10 @@ export function blameOurselves(error: unknown): boolean {
     conclude("inconclusive", { message: `${text}. ${cause}.`, stack });
   } else if (dates.unread !== undefined && /invalid (time|date)|Date value is NaN/i.test(text)) {
     conclude("inconclusive", { message: `${text}. The engine could not read the date "${dates.unread}", which a browser may accept.`, stack });
+  } else if (pixels.read && text.startsWith("TypeError")) {
+    conclude("inconclusive", { message: `${text}. This may come of reading a canvas's pixels, which are always blank here.`, stack });
+  } else if (!check.imports && otherWidget.test(text)) {
+    lacking(`The UI component ${text.split(" ")[1]}`, stack);
   } else if (inLibrary && text.startsWith("TypeError") && probe.frame && functionOf(probe.frame) === functionOf(frames[0])) {
     lacking(probe.what, stack);
   } else if (inLibrary && inBrowser(frames[0]) && /^(Type|Reference)Error: (?!Failed to)/.test(text)) {
@@ -96,12 +107,13 @@ export function blameOurselves(error: unknown): boolean {
   return true;
 }
 
-function advice(text: string): string {
+/** Adds what the engine's own message leaves out. */
+function explain(text: string): string {
   const name = /^ReferenceError: (\S+) is not defined$/.exec(text)?.[1];
-  if (!name) return "";
+  if (!name) return text.replace(/^ReferenceError: (\S+) is not initialized$/, "ReferenceError: Cannot access '$1' before initialization");
   const from = scope().get(name)?.from;
-  if (from) return `. Import it from "${from}".`;
-  return "." + (suggest(name, check.words) || suggest(name, scope().keys()));
+  if (from) return `${text}. Import it from "${from}".`;
+  return `${text}.${suggest(name, check.words) || suggest(name, scope().keys())}`;
 }
 
 /** Judges an error that nothing handled. */
@@ -113,7 +125,7 @@ export function uncaught(error: unknown): void {
   }
   if (blameOurselves(error)) return;
   const { text, stack } = describe(error);
-  const message = check.hookAdvice && /^TypeError: .*'use\w*' of null/.test(text) ? check.hookAdvice : text + advice(text);
+  const message = check.hookAdvice && /^TypeError: .*'use\w*' of null/.test(text) ? check.hookAdvice : explain(text);
   conclude("failed", { message, stack, line: text.startsWith("Element type is invalid") ? badTag.line : undefined });
 }
 

@@ -82,6 +82,7 @@ function* run(options: Options): Steps {
   const program = takeProgram();
   check.words = program.words;
   imported = program.imports.map((entry) => entry.from);
+  check.imports = imported.some((from) => from !== "react/jsx-dev-runtime");
   let loaded: { component?: ComponentType } | undefined;
   loadArtifact(program, warn).then((component) => (loaded = { component }), uncaught);
   yield* settle(horizonMs, () => loaded !== undefined);

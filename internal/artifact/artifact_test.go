@@ -1,0 +1,69 @@
+package artifact
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestImportsBecomeParameters(t *testing.T) {
+	script, err := Compile("a.jsx", `import unused from "gone";
+import React, { useState as use, type FC } from "react";
+import * as d3 from "d3";
+import "./a.css";
+export default () => [React, use, d3, `+"`\nimport x from 'y';`];")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `"imports":[{"from":"react","line":2,"names":["default","useState"]},{"from":"d3","line":3,"names":["*"]},{"from":"./a.css","line":4,"names":[]}]`
+	if !strings.Contains(script.Code, want) || !strings.Contains(script.Code, "body(require,React,use,d3)") {
+		t.Errorf("got\n%s", script.Code)
+	}
+}
+
+func TestFaultsKeepTheRepliesLines(t *testing.T) {
+	_, err := Compile("stdin", "Two blocks.\n\n```sh\nnpm i\n```\n\n```TSX\nconst a = 1;\nconst b = <p>;\n```\n")
+	if fault, ok := errors.AsType[*Error](err); !ok || fault.Line < 9 {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestAngleBracketCastsCompileInTSFiles(t *testing.T) {
+	if _, err := Compile("a.ts", "const n = <number>1; export default () => n"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestWordsMissNoName(t *testing.T) {
+	got := words(`f("skipped", a.member, ...Spread);` + "\n" + `s.replace(/"/g, Icon);`)
+	for word, want := range map[string]bool{"f": true, "Spread": true, "Icon": true, "skipped": false, "member": false} {
+		if slices.Contains(got, word) != want {
+			t.Errorf("%s in %v: want %v", word, got, want)
+		}
+	}
+}
+
+func TestCallee(t *testing.T) {
+	// The bar marks the place that the engine gives.
+	for code, want := range map[string]string{
+		"x;\n|rows.map(f);":              "rows.map",
+		"x;\nctx.circle(1, |this.x);":    "ctx.circle",
+		"x;\na.b({\n  c: |d()\n});":      "d or a.b",
+		"x;\nrun(() => {\n  |a.b();\n})": "a.b",
+		"x;\nlist[0](|n);":               "",
+	} {
+		before, after, _ := strings.Cut(code, "|")
+		stack := fmt.Sprintf("    at f (%s:%d:%d)\n", File, strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n"))
+		if got := (&Script{Code: before + after}).Callee(stack); got != want {
+			t.Errorf("%q: got %q, want %q", code, got, want)
+		}
+	}
+	// A stack is the artifact's to forge.
+	for _, place := range []string{"2000000000:1", "1:2000000000", "-4:-4", "x"} {
+		if got := (&Script{Code: "a();\n"}).Callee("at " + File + ":" + place); got != "" {
+			t.Errorf("at %s: got %q", place, got)
+		}
+	}
+}
