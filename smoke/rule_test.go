@@ -107,6 +107,7 @@ func TestOurLacksAreInconclusive(t *testing.T) {
 		{name: "package", source: "\nimport confetti from 'canvas-confetti';\n" + app("confetti(); return null"), phase: "load", line: 2, message: "canvas-confetti"},
 		{name: "sibling", source: "import {rows} from './data';\n" + app("return rows"), message: "./data"},
 		{name: "real ui module", source: "import {Command} from '@/components/ui/command';\n" + app("return <Command />"), message: "ui/command"},
+		{name: "real ui part", source: "import {AvatarGroup} from '@/components/ui/avatar';\n" + app("return <AvatarGroup />"), message: "AvatarGroup"},
 		{name: "dynamic import", source: effect("import('leaflet').catch(() => {})"), message: "leaflet"},
 		{name: "global", source: effect("new WebSocket('wss://example.test')"), phase: "effect", line: 2, message: "WebSocket"},
 		{name: "prefixed global", source: effect("new (window.AudioContext || window.webkitAudioContext)()"), message: "AudioContext"},

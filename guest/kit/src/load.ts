@@ -13,13 +13,19 @@ const compilerImport = (entry: Import) => entry.from === "react/jsx-dev-runtime"
 const family = (name: string) => (name.startsWith(uiPrefix) ? uiPrefix : name);
 const droppedIcon = (name: string) => `The brand icon ${name} is no longer in lucide-react; it needs a release before 1.0.`;
 
+/** Parts that only the newest shadcn/ui components have. */
+const otherParts = /^(AlertAction|AlertDialogMedia|Avatar(Badge|Group|GroupCount)|Popover(Header|Title|Description)|Progress(Track|Indicator|Label|Value)|tabsListVariants)$/;
+
 function importedValues(entry: Import, module: Module, warn: Warn): unknown[] {
   const from = canonical(entry.from);
   return entry.names.map((name) => {
     if (name === "*") return module;
     if (from === "lucide-react" && isDroppedIcon(name)) warn(droppedIcon(name), entry.line);
     if (name in module) return module[name];
-    if (from === "@/lib/utils") throw new LoadError("kit", `The render kit's "${entry.from}" has only cn, and not "${name}".`, entry.line);
+    // An app adds its own helpers beside cn.
+    if (from === "@/lib/utils" || (from.startsWith(uiPrefix) && otherParts.test(name))) {
+      throw new LoadError("kit", `The render kit's "${entry.from}" lacks "${name}", which an app's may have.`, entry.line);
+    }
     const what = name === "default" ? "default export" : `${from === "lucide-react" ? "icon" : "export"} named "${name}"`;
     const home = scope().get(name)?.from;
     const hint = name === "default" ? " Import its parts by name." : home && home !== "lucide-react" ? ` It is in "${home}".` : suggest(name, Object.keys(module));
