@@ -172,7 +172,7 @@ func TestSoundArtifactsPass(t *testing.T) {
 		{name: "animation ends", source: app("return <motion.p initial={{opacity: 0}} animate={{opacity: 0.5}} layout whileHover={{scale: 2}} />"), markup: "0.5"},
 		{name: "relative location", source: effect("location.href = '/a'; window.location = 'b?c'; show(location.pathname + location.search)"), markup: "/b?c"},
 		{name: "d3 transition", source: "import * as d3 from 'd3';\n" + effect("const svg = d3.select(ref.current).append('svg'); svg.call(d3.zoom()).call(d3.zoom().scaleBy, 2);"+
-			"svg.append('g').attr('transform', 'translate(1,2)').transition().attr('transform', 'translate(30,40)')"), markup: "translate(30, 40)"},
+			"svg.append('g').attr('transform', 'translate(1,2)').transition().attr('transform', 'translate(30,40)')"), warning: "not imported", markup: "translate(30, 40)"},
 		{name: "fence in a comment", source: "/*\n```tsx\n<Demo />\n```\n*/" + app("return 'code'"), markup: "code"},
 		{name: "export list", source: "import {Card} from '@/components/ui/card'; import type {FC} from 'react';\nconst App: FC = () => <Card />; export {App as default}"},
 		{name: "large markup", source: app("return 'x'.repeat(140_000)"), warning: "markup was dropped"},
