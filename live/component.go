@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cellblock-run/cellblock"
@@ -18,9 +19,10 @@ import (
 
 // Component is a mounted component and its worker. It is safe for concurrent use.
 type Component struct {
-	options Options
-	worker  worker
-	flows   *dispatch.Catalog
+	options   Options
+	worker    worker
+	flows     *dispatch.Catalog
+	compiling atomic.Bool
 	// show sends a change to the page, if there is one.
 	show func(pageMessage)
 
@@ -63,7 +65,7 @@ func mount(ctx context.Context, sup *cellblock.Supervisor, options Options, show
 		return nil, err
 	}
 	c := &Component{options: options, flows: flows, show: show}
-	if err := c.boot(ctx, func() (worker, error) { return startWorker(c.life, sup, options.Budgets) }); err != nil {
+	if err := c.boot(ctx, func() (worker, error) { return c.startWorker(sup) }); err != nil {
 		return nil, err
 	}
 	return c, nil

@@ -122,6 +122,16 @@ func TestFormWithoutABrowser(t *testing.T) {
 	}
 }
 
+func TestAnArtifactMayMountItself(t *testing.T) {
+	c := mounted(t, Options{
+		Source: `import { createRoot } from "react-dom/client";
+			const App = ({ text }) => <p>{text}</p>;
+			createRoot(document.getElementById("root")).render(<App text="own" />);`,
+		OnLog: func(_ *Component, l Log) { t.Errorf("logged %q", l) },
+	})
+	await(t, c, "own")
+}
+
 func TestOneRowOfAThousandIsOneElement(t *testing.T) {
 	var sent []pageMessage
 	c, err := mount(t.Context(), testrig.Open(t), Options{Budgets: roomy, Source: `export default ({ hot }) =>
@@ -148,6 +158,7 @@ func TestWhyAComponentStops(t *testing.T) {
 		want    string
 	}{
 		"syntax":       {"\nexport default () => <p>", roomy, "rejected   2"},
+		"nesting":      {strings.Repeat("[", 1<<20), roomy, "rejected   0"},
 		"render":       {"export default function App({ a }) {\n\nreturn a.b }", roomy, "raised   3"},
 		"later render": {onClick("show({})"), roomy, "raised   0"},
 		"no component": {"const a = 1", roomy, "raised   0"},

@@ -26,11 +26,17 @@ type worker interface {
 	Death() *launch.Death
 }
 
-// startWorker returns a worker that lives until life ends.
-func startWorker(life context.Context, sup *cellblock.Supervisor, b Budgets) (worker, error) {
+// startWorker returns a worker that lives as long as c does.
+func (c *Component) startWorker(sup *cellblock.Supervisor) (worker, error) {
 	job := site.Job{Name: livewire.Job, Set: assets.Kit, Image: protocol.KitImage}
-	// A page may stay open for days, so the share bounds its CPU time, and the kernel's total does not.
-	w, err := site.Of(sup).Start(life, job, launch.Terms{MemoryBytes: b.MemoryBytes, CPU: 365 * 24 * time.Hour})
+	w, err := site.Of(sup).Start(c.life, job, launch.Terms{
+		MemoryBytes: c.options.Budgets.MemoryBytes,
+		// A page may stay open for days, so the share bounds its CPU time, and the kernel's total does not.
+		CPU: 365 * 24 * time.Hour,
+		OnNote: func(kind byte, data []byte) {
+			c.compiling.Store(kind == protocol.NoteCompiling && string(data) == "\x01")
+		},
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -41,11 +47,14 @@ func startWorker(life context.Context, sup *cellblock.Supervisor, b Budgets) (wo
 func (c *Component) exchange(kind string, request livewire.Request, blob []byte, late *Stopped) (livewire.Update, *Stopped) {
 	var update livewire.Update
 	answer, err := c.worker.Exchange(c.life, protocol.Message(kind, request, blob), launch.Budget{
-		Compute: request.Budget, Accept: []string{livewire.KindUpdate, livewire.KindEnd}, MaxBlob: livewire.MaxMessage,
+		Compute: request.Budget, Accept: []string{livewire.KindUpdate, livewire.KindEnd}, MaxBlob: livewire.MaxMessage, MaxNotes: 64,
 	})
 	if death, ok := errors.AsType[*launch.Death](err); ok {
 		if death.Reason == cell.KilledDeadline {
 			return update, late
+		}
+		if c.compiling.Load() && (death.Reason == cell.KilledCrash || death.Reason == cell.KilledMemory) {
+			return update, c.explain(livewire.End{Cause: livewire.Compile, Message: "The source is too large or too deeply nested to compile."}, late)
 		}
 		return update, &Stopped{death.Outcome()}
 	}

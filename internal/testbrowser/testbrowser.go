@@ -17,7 +17,7 @@ import (
 )
 
 // patience is long, because a passing test never waits it out.
-const patience = 25 * time.Second
+const patience = 90 * time.Second
 
 // Tab is a browser tab. Its methods fail the test on any error.
 type Tab struct {

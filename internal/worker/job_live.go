@@ -16,8 +16,8 @@ import (
 )
 
 func init() {
-	jobs[livewire.Job] = func(inst *engine.Instance, _ *ipc.Link) handler {
-		j := &liveJob{inst: inst}
+	jobs[livewire.Job] = func(inst *engine.Instance, link *ipc.Link) handler {
+		j := &liveJob{inst: inst, link: link}
 		inst.Host = j.host
 		return j.handle
 	}
@@ -26,6 +26,7 @@ func init() {
 // liveJob drives guest/kit/src/live: each request is one entry.
 type liveJob struct {
 	inst    *engine.Instance
+	link    *ipc.Link
 	script  *artifact.Script
 	mounted time.Time
 	// end is set once the guest has said that the component failed.
@@ -57,7 +58,7 @@ func (j *liveJob) handle(message ipc.Message) (ipc.Message, error) {
 func (j *liveJob) enter(kind string, request livewire.Request, blob []byte) (update string, err error) {
 	deadline := time.Now().Add(request.Budget)
 	if kind == livewire.KindMount {
-		if j.script, err = artifact.Compile(request.Name, string(blob)); err != nil {
+		if err := j.compile(request.Name, string(blob)); err != nil {
 			return "", err
 		}
 		j.inst.SetMemoryLimit(request.MemoryBytes)
@@ -90,6 +91,17 @@ func (j *liveJob) enter(kind string, request livewire.Request, blob []byte) (upd
 		return "", err
 	}
 	return j.inst.Call("liveFlush")
+}
+
+// compile lets the supervisor blame the source if the compiler takes the worker down.
+func (j *liveJob) compile(name, source string) (err error) {
+	if err := j.link.Note(protocol.NoteCompiling, []byte{1}); err != nil {
+		return err
+	}
+	if j.script, err = artifact.Compile(name, source); err != nil {
+		return err
+	}
+	return j.link.Note(protocol.NoteCompiling, []byte{0})
 }
 
 // runJobs reports an unhandled rejection as a browser does: the page goes on.

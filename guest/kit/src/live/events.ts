@@ -83,11 +83,13 @@ function mouseFields(target: Element, event: WireEvent): PointerEventInit {
   return { ...modifiers(event), ...place, button, buttons, pointerType, relatedTarget: elementOf(event.related) ?? null };
 }
 
+const resets = (element: Element | null): boolean => element !== null && (element.getAttribute("type") === "reset" || resets(element.parentElement));
+
 function replayClick(target: HTMLInputElement, event: WireEvent, fromPage: boolean): void {
   const fields = { ...mouseFields(target, event), detail: 1 };
   if (fromPage && cancelled.key) return;
   // The browser passes a label's click on, and submits a form, by itself.
-  const ours = event.checked !== undefined || target.closest("button,input")?.getAttribute("type") === "reset";
+  const ours = event.checked !== undefined || resets(target);
   if (ours || !fromPage) click(target, fields);
   else cancelled.click = !target.dispatchEvent(new PointerEvent("click", fields));
 }

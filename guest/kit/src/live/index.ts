@@ -73,7 +73,7 @@ function install(origin: number, seed: number): void {
 
 function show(Component: ComponentType | undefined): void {
   // An artifact may have mounted itself, as a main.tsx does.
-  if (!Component && Object.keys(container).some((key) => key.startsWith("__reactContainer"))) return;
+  if (Object.keys(container).some((key) => key.startsWith("__reactContainer"))) return;
   if (!Component) throw noComponent();
   const root = createRoot(container, { onUncaughtError: fail });
   render = () => root.render(createElement(Providers, null, createElement(Component, { ...props })));
