@@ -139,7 +139,7 @@ func TestSourceThatOverflowsTheCompilerEndsInATypedOutcome(t *testing.T) {
 	}
 	defer run.Close()
 	got := testrig.EvalCell(t, run, typedSource(strings.Repeat("!", 1<<20)+"1")).Outcome
-	if got.Type != cell.Killed && got.Code != cell.CompileFailed || !strings.Contains(got.Message, "nested") {
+	if got.Code != cell.CompileFailed || !strings.Contains(got.Message, "nested") {
 		t.Errorf("got %+v", got)
 	}
 }
