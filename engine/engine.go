@@ -29,7 +29,13 @@ type Engine struct {
 
 // Compile compiles wasm, the quickjs.wasm of quickjs-wasi 3.7.1. It takes about
 // half a second; [Precompile] and [Load] pay that once.
-func Compile(wasm []byte) (*Engine, error) { return compile(wasm, "") }
+func Compile(wasm []byte) (*Engine, error) {
+	wasm, err := foldDispatch(wasm)
+	if err != nil {
+		return nil, err
+	}
+	return compile(wasm, "")
+}
 
 // compile reuses, or else writes, native code in cacheDir, unless that is empty.
 func compile(wasm []byte, cacheDir string) (*Engine, error) {

@@ -25,6 +25,10 @@ var ErrStale = errors.New("the native code was made for another processor or run
 // Precompile writes wasm, as for [Compile], into dir as this machine's native
 // code. Whoever can write dir can run code in any process that loads it.
 func Precompile(wasm []byte, dir string) error {
+	wasm, err := foldDispatch(wasm)
+	if err != nil {
+		return err
+	}
 	outline, err := outlineOf(wasm)
 	if err != nil {
 		return err

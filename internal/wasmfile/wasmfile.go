@@ -91,6 +91,24 @@ func Parse(wasm []byte) (*Module, error) {
 	return m, nil
 }
 
+// InitialMemory is the first size bytes of memory after instantiation.
+func (m *Module) InitialMemory(size uint64) []byte {
+	memory := make([]byte, size)
+	for _, s := range m.sections {
+		if s.id != sectionData {
+			continue
+		}
+		segments := reader{rest: s.content}
+		for n := segments.number(); n > 0 && !segments.failed; n-- {
+			segments.take(2) // active, at an i32.const
+			address := segments.number()
+			segments.take(1) // end
+			copy(memory[min(address, size):], segments.take(segments.number()))
+		}
+	}
+	return memory
+}
+
 // DropData removes the segments that instantiation would copy into memory.
 func (m *Module) DropData() {
 	m.sections = slices.DeleteFunc(m.sections, func(s section) bool { return s.id == sectionData || s.id == sectionDataCount })
