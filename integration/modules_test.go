@@ -59,7 +59,7 @@ func TestModulesFromTheCommandLine(t *testing.T) {
 		{"policy --input - ssh.ts", 0, "*port 80", "1 warning\n"},
 		{"policy --input input.json --format junit fine.ts ssh.ts", 1, `*tests="2" failures="1"`, "*1 error"},
 		{"policy --input input.json --format github broken.ts", 1, "*::error file=broken.ts,line=1", "*1 error"},
-		{"policy --input c.ts ssh.ts", 2, "", "*c.ts:1"},
+		{"policy --input c.ts ssh.ts", 2, "", "*--input: c.ts"},
 		{"policy ssh.ts", 2, "", "*--input"},
 	} {
 		cmd := testrig.Command(t, strings.Fields(c.args)...)

@@ -1,3 +1,6 @@
+import { native } from "../native";
+
+/** Measuring may copy, so a long text is measured in pieces. */
 const CHUNK = 1 << 16;
 
 /** Whether cutting text at an index would part a surrogate pair. */
@@ -11,10 +14,7 @@ export function utf8Size(text: string): number {
   for (let from = 0, to; from < text.length; from = to) {
     to = from + CHUNK;
     if (splitsPair(text, to)) to++;
-    // Two native passes beat both a loop and a regular expression in this engine.
-    const chunk = text.slice(from, to).toWellFormed();
-    const escaped = encodeURI(chunk);
-    size += escaped.length === chunk.length ? chunk.length : unescape(escaped).length;
+    size += native.utf8Length(text.slice(from, to));
   }
   return size;
 }
