@@ -28,7 +28,7 @@ func (s *Site) Pools() map[string]pool.Stats {
 
 // Patron is the one on whose behalf workers are started.
 type Patron interface {
-	// Greedy reports whether it should leave the waiting workers to others.
+	// Greedy reports whether it should leave half the waiting workers to others.
 	Greedy() bool
 	// Adopt is given each of its workers, before that sees any input.
 	Adopt(*launch.Worker)
@@ -45,10 +45,7 @@ func WithPatron(ctx context.Context, patron Patron) context.Context {
 // kills it. An error wraps ErrSandbox, unless it is ctx's own.
 func (s *Site) Start(ctx context.Context, job Job, terms launch.Terms) (*launch.Worker, error) {
 	patron, _ := ctx.Value(patronKey{}).(Patron)
-	var w *launch.Worker
-	if patron == nil || !patron.Greedy() {
-		w = s.takeWaiting(ctx, job, terms)
-	}
+	w := s.takeWaiting(ctx, job, terms, patron)
 	if w == nil {
 		var err error
 		if w, err = s.startNew(ctx, job, terms); err != nil {
@@ -62,12 +59,16 @@ func (s *Site) Start(ctx context.Context, job Job, terms launch.Terms) (*launch.
 }
 
 // takeWaiting passes over any worker that died too lately for the pool to know.
-func (s *Site) takeWaiting(ctx context.Context, job Job, terms launch.Terms) *launch.Worker {
+func (s *Site) takeWaiting(ctx context.Context, job Job, terms launch.Terms, patron Patron) *launch.Worker {
 	p := s.pools[job]
 	if p == nil {
 		return nil
 	}
-	for range p.Stats().Size {
+	stats := p.Stats()
+	if patron != nil && 2*stats.Waiting <= stats.Size && patron.Greedy() {
+		return nil
+	}
+	for range stats.Size {
 		if ctx.Err() != nil {
 			break
 		}
