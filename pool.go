@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/internal/assets"
 	"github.com/cellblock-run/cellblock/internal/drive"
+	"github.com/cellblock-run/cellblock/internal/protocol"
 	"github.com/cellblock-run/cellblock/internal/site"
 )
 
@@ -26,6 +27,6 @@ func (p Pool) fill(at *site.Site) error {
 		return fmt.Errorf("invalid pool: got %d for cells and %d for renders, want 0 to %d of each", p.Cells, p.Renders, maxPool)
 	}
 	at.Keep(drive.Job, p.Cells)
-	at.Keep(site.Job{Name: "smoke", Set: assets.Kit, Image: "kit.image"}, p.Renders)
+	at.Keep(site.Job{Name: protocol.SmokeJob, Set: assets.Kit, Image: protocol.KitImage}, p.Renders)
 	return nil
 }

@@ -23,6 +23,8 @@ const maxFileBytes = 4 << 20
 // Config is a whole file. The zero Config has no flows and sets no limits.
 type Config struct {
 	Section
+	Service Service `json:"service"`
+	Tenants Tenants `json:"tenants"`
 }
 
 // Section is the limits and flows of one user of Cellblock.

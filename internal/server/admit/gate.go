@@ -217,3 +217,13 @@ func (l *Lane) Load() (running, queued int64) {
 	defer l.gate.mu.Unlock()
 	return l.running, int64(len(l.queue))
 }
+
+// Running returns the number of runs under way.
+func (g *Gate) Running() (running int64) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, l := range g.lanes {
+		running += l.running
+	}
+	return running
+}

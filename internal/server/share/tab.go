@@ -62,12 +62,17 @@ func (t *Tab) Adopt(w *launch.Worker) {
 	t.rank(now)
 }
 
-// HasWorker reports whether the run's latest worker is still there.
-func (t *Tab) HasWorker() bool {
+// PrivateBytes is the memory that the run's worker shares with no other.
+func (t *Tab) PrivateBytes() int64 {
 	m := t.account.meter
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	return t.worker != nil && t.worker.Death() == nil
+	w := t.worker
+	m.mu.Unlock()
+	if w == nil || w.Death() != nil {
+		return 0
+	}
+	status, _ := procfs.Of(w.Pid()).Status()
+	return status.Number("RssAnon") + status.Number("VmSwap") + status.Number("VmPTE")
 }
 
 func (t *Tab) settle(now time.Time) {

@@ -1,0 +1,112 @@
+// Hosts flows for a Cellblock run. It needs only fetch.
+//
+//   CELLBLOCK_URL=http://127.0.0.1:8080 CELLBLOCK_TOKEN=... node client.ts
+//
+// Node before 22.18 can't read TypeScript: use `npx tsx client.ts`.
+
+declare const process: { env: Record<string, string | undefined> };
+
+interface Flow {
+  description: string;
+  /** A JSON Schema. The service checks each call against it. */
+  input: object;
+  run(input: never): unknown;
+}
+
+interface Call {
+  key: string;
+  flow: string;
+  input: unknown;
+}
+
+interface Frame {
+  outcome: { type: string; value?: unknown; message?: string };
+  prints: string;
+}
+
+type RunView = { id: string } & ({ state: "calling"; calls: Call[] } | { state: "idle"; frame: Frame });
+
+class Refused extends Error {
+  code: string;
+
+  constructor(error: { code: string; message: string }) {
+    super(`${error.code}: ${error.message}`);
+    this.code = error.code;
+  }
+}
+
+/** Sends one request, and again after Retry-After if the service is busy. */
+async function request(method: string, path: string, body?: object): Promise<Response> {
+  for (let retries = 3; ; retries--) {
+    const response = await fetch(process.env.CELLBLOCK_URL + path, {
+      method,
+      headers: { Authorization: `Bearer ${process.env.CELLBLOCK_TOKEN}`, "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+    });
+    if (response.ok) return response;
+    const { error } = await response.json();
+    const seconds = response.headers.get("Retry-After");
+    if (retries === 0 || seconds === null) throw new Refused(error);
+    await new Promise((resolve) => setTimeout(resolve, 1000 * Number(seconds)));
+  }
+}
+
+async function post(path: string, body?: object): Promise<RunView> {
+  return (await request("POST", path, body)).json();
+}
+
+/** Opens one realm, whose cells may call the given flows. */
+async function openRun(flows: Record<string, Flow>) {
+  // JSON leaves the functions out, and the rest is the catalog.
+  const path = "/v1/runs/" + (await post("/v1/runs", { flows })).id;
+
+  async function answer({ key, flow, input }: Call) {
+    try {
+      return { key, value: (await flows[flow].run(input as never)) ?? null };
+    } catch (error) {
+      return { key, error: { message: error instanceof Error ? error.message : String(error) } };
+    }
+  }
+
+  return {
+    /** Runs one cell, answers its calls, and returns its frame. */
+    async eval(source: string): Promise<Frame> {
+      let run = await post(path + "/cells", { source });
+      while (run.state === "calling") {
+        const results = await Promise.all(run.calls.map(answer));
+        run = await post(path + "/results", { results }).catch((error) => {
+          // A call timed out meanwhile.
+          if (error instanceof Refused && error.code === "conflict") return post(path + "/wait");
+          throw error;
+        });
+      }
+      return run.frame;
+    },
+    close: () => request("DELETE", path),
+  };
+}
+
+const prices = new Map([
+  ["tea", 3],
+  ["cake", 5],
+]);
+
+const run = await openRun({
+  price: {
+    description: "The price of one item.",
+    input: { type: "object", properties: { name: { type: "string" } }, required: ["name"] },
+    run({ name }: { name: string }) {
+      if (!prices.has(name)) throw new Error(`we don't sell ${name}`);
+      return prices.get(name);
+    },
+  },
+});
+try {
+  await run.eval(`const prices = await Promise.all(["tea", "cake", "soup"].map(name => ctx.call("price", {name})))`);
+  const frame = await run.eval("ctx.done({total: prices[0] + prices[1], soup: prices[2].error.message})");
+  console.log(JSON.stringify(frame.outcome.value));
+} finally {
+  await run.close();
+}
+
+export {};

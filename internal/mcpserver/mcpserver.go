@@ -1,0 +1,117 @@
+// Package mcpserver offers Cellblock to a model as two MCP tools. It knows
+// neither the transport nor where workers come from.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/smoke"
+)
+
+// Realm is a run, such as a *cellblock.Run.
+type Realm interface {
+	Eval(context.Context, cell.Cell) (cell.Frame, error)
+	Close() error
+}
+
+// ErrRealmGone is a Realm's way to say that it has ended, and another is needed.
+var ErrRealmGone = errors.New("the realm was closed, as one is that goes unused for long, so the cell did not run and all names are gone; the next call starts a new one")
+
+// Options configures a Server.
+type Options struct {
+	// Flows, Limits, Clock and Random describe the realms that Open makes.
+	Flows         cell.Catalog
+	Limits        cell.Limits
+	Clock, Random bool
+	// Open starts a session's realm, which must outlive ctx.
+	Open   func(ctx context.Context) (Realm, error)
+	Render func(context.Context, smoke.Artifact, smoke.Options) (smoke.Verdict, error)
+}
+
+// Server gives each MCP session a realm of its own.
+type Server struct {
+	*mcp.Server
+	options Options
+	// life ends the calls under way, which would otherwise keep their sessions open.
+	life     context.Context
+	end      context.CancelFunc
+	watchers sync.WaitGroup
+
+	mu       sync.Mutex
+	sessions map[*mcp.ServerSession]*session
+}
+
+// session's realm belongs to whoever holds turn.
+type session struct {
+	turn  chan struct{}
+	realm Realm
+}
+
+// New starts nothing.
+func New(options Options) *Server {
+	s := &Server{options: options, sessions: map[*mcp.ServerSession]*session{}}
+	s.life, s.end = context.WithCancel(context.Background())
+	s.Server = mcp.NewServer(&mcp.Implementation{Name: "cellblock", Version: assets.Release}, &mcp.ServerOptions{
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	s.AddTool(executeTool(options), s.handler(s.execute))
+	s.AddTool(renderTool(), s.handler(s.render))
+	return s
+}
+
+// handler turns an error into a result, so that the model sees it and can act.
+func (s *Server) handler(tool mcp.ToolHandler) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(s.life, cancel)()
+		result, err := tool(ctx, request)
+		if err != nil {
+			result = new(mcp.CallToolResult)
+			result.SetError(err)
+		}
+		return result, nil
+	}
+}
+
+// sessionOf closes a session's realm when the session ends.
+func (s *Server) sessionOf(key *mcp.ServerSession) *session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.sessions[key]; known != nil {
+		return known
+	}
+	fresh := &session{turn: make(chan struct{}, 1)}
+	s.sessions[key] = fresh
+	s.watchers.Go(func() {
+		_ = key.Wait()
+		fresh.turn <- struct{}{}
+		fresh.discard()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.sessions, key)
+	})
+	return fresh
+}
+
+func (s *session) discard() {
+	if s.realm != nil {
+		s.realm.Close()
+		s.realm = nil
+	}
+}
+
+// Close ends every session and its realm.
+func (s *Server) Close() {
+	s.end()
+	for session := range s.Sessions() {
+		session.Close()
+	}
+	s.watchers.Wait()
+}

@@ -1,0 +1,135 @@
+package cellblock_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/cellblock-run/cellblock"
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/drive"
+	"github.com/cellblock-run/cellblock/internal/launch"
+	"github.com/cellblock-run/cellblock/internal/pool"
+	"github.com/cellblock-run/cellblock/internal/procfs"
+	"github.com/cellblock-run/cellblock/internal/site"
+	"github.com/cellblock-run/cellblock/internal/testrig"
+)
+
+func openPooled(t *testing.T, size int) *cellblock.Supervisor {
+	return testrig.Open(t, func(o *cellblock.Options) { o.Pool.Cells = size })
+}
+
+func fullPool(t *testing.T, sup *cellblock.Supervisor) pool.Stats {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if stats := site.Of(sup).Pools()[drive.Job.Name]; stats.Waiting == stats.Size {
+			return stats
+		}
+	}
+	t.Fatal("the pool did not fill")
+	return pool.Stats{}
+}
+
+// childWorkers lists this process's workers.
+func childWorkers() (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		status, _ := os.ReadFile("/proc/" + entry.Name() + "/status")
+		if s := procfs.Status(status); s.Number("PPid") == int64(os.Getpid()) && strings.Contains(string(status), "cellworker") {
+			pids = append(pids, int(s.Number("Pid")))
+		}
+	}
+	return pids
+}
+
+// watcher is a patron that remembers its latest worker.
+type watcher struct {
+	greedy bool
+	worker *launch.Worker
+}
+
+func (w *watcher) Greedy() bool                { return w.greedy }
+func (w *watcher) Adopt(worker *launch.Worker) { w.worker = worker }
+
+func startWatched(t *testing.T, sup *cellblock.Supervisor, w *watcher, limits cell.Limits) *cellblock.Run {
+	t.Helper()
+	run, err := sup.Start(site.WithPatron(t.Context(), w), cellblock.RunOptions{Limits: limits})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { run.Close() })
+	return run
+}
+
+func TestPooledWorkerServesOneRunUnderItsLimits(t *testing.T) {
+	sup := openPooled(t, 1)
+	data := map[string]bool{}
+	for n := range 3 {
+		fullPool(t, sup)
+		var w watcher
+		run := startWatched(t, sup, &w, cell.Limits{CPU: time.Duration(70+n) * time.Second, MemoryBytes: int64(n+1) << 24})
+		if got := testrig.Done(t, run, `const before = typeof mark; globalThis.mark = 1; ctx.done(before)`); got != `"undefined"` {
+			t.Errorf("run %d saw an earlier run's name", n)
+		}
+		limits, _ := procfs.Of(w.worker.Pid()).Read("limits")
+		if !regexp.MustCompile(fmt.Sprintf(`Max cpu time +%d +%[1]d `, 70+n)).Match(limits) {
+			t.Errorf("the kernel has:\n%s", limits)
+		}
+		data[regexp.MustCompile(`Max data size +\d+`).FindString(string(limits))] = true
+		run.Close()
+		<-w.worker.Done()
+	}
+	if stats := fullPool(t, sup); stats.Hits != 3 || len(data) != 3 {
+		t.Errorf("got %+v and the data limits %v, want 3 hits and 3 limits", stats, data)
+	}
+}
+
+func TestPoolReplacesTheDeadUnnoticed(t *testing.T) {
+	others := map[int]bool{}
+	for _, pid := range childWorkers() {
+		others[pid] = true
+	}
+	sup := openPooled(t, 3)
+	fullPool(t, sup)
+	killed := 0
+	for _, pid := range childWorkers() {
+		if !others[pid] && syscall.Kill(pid, syscall.SIGKILL) == nil {
+			killed++
+		}
+	}
+	if killed != 3 {
+		t.Fatalf("found %d waiting workers, want 3", killed)
+	}
+	if got := testrig.Done(t, startWatched(t, sup, new(watcher), cell.Limits{}), "ctx.done(1)"); got != "1" {
+		t.Errorf("got %s", got)
+	}
+	fullPool(t, sup)
+	sup.Close()
+	for _, pid := range childWorkers() {
+		if !others[pid] {
+			t.Errorf("worker %d outlived Close", pid)
+		}
+	}
+}
+
+func TestGreedyPatronLeavesHalfThePool(t *testing.T) {
+	sup := openPooled(t, 2)
+	fullPool(t, sup)
+	for range 6 {
+		startWatched(t, sup, &watcher{greedy: true}, cell.Limits{})
+		if stats := site.Of(sup).Pools()[drive.Job.Name]; stats.Waiting == 0 {
+			t.Fatalf("it emptied the pool: %+v", stats)
+		}
+	}
+}
+
+func TestPoolSizeIsChecked(t *testing.T) {
+	_, err := cellblock.Open(t.Context(), cellblock.Options{Worker: testrig.Worker(t), Pool: cellblock.Pool{Renders: -1}})
+	if err == nil || !strings.Contains(err.Error(), "invalid pool") {
+		t.Errorf("got %v", err)
+	}
+}
