@@ -28,6 +28,7 @@ type FS interface {
 type Loader struct {
 	fs       FS
 	resolver *resolve.Resolver
+	browser  map[string]map[string]string // by package folder
 	// If the app declares no alias, it assumes that "@/" means the folder assumed.
 	assumes bool
 	assumed string
@@ -37,7 +38,7 @@ type Loader struct {
 func New(fs FS) *Loader {
 	r := resolve.New(eitherConfig{fs}, 0)
 	r.Conditions = []string{"browser", "development"}
-	return &Loader{fs: fs, resolver: r}
+	return &Loader{fs: fs, resolver: r, browser: map[string]map[string]string{}}
 }
 
 // eitherConfig lets a jsconfig.json stand in for a tsconfig.json.
@@ -72,20 +73,29 @@ func (l *Loader) Resolve(importer, specifier string) (string, error) {
 	if rest, ok := strings.CutPrefix(specifier, "@/"); ok && l.assumes {
 		importer, specifier = "package.json", "./"+l.assumed+rest
 	}
-	file, failed := l.resolver.Resolve(importer, specifier, true)
-	if failed != nil {
-		file, failed = l.resolver.Resolve(importer, specifier, false)
+	file, ok := l.swapped(importer, specifier)
+	var failed *resolve.Error
+	if !ok {
+		if file, failed = l.resolver.Resolve(importer, specifier, true); failed != nil {
+			file, failed = l.resolver.Resolve(importer, specifier, false)
+		}
 	}
 	if failed != nil {
 		// The resolver's advice is for commands that have that flag.
 		why, _, _ := strings.Cut(failed.Why, ", or allow the folder")
 		return "", fmt.Errorf("%s imports %q: %s", importer, specifier, why)
 	}
+	if other, ok := l.swapped(file, file); ok {
+		return other, nil
+	}
 	return file, nil
 }
 
 // Source gives a file as the body of a CommonJS module.
 func (l *Loader) Source(file string) (string, error) {
+	if file == emptyModule {
+		return "", nil
+	}
 	loader, text := api.LoaderText, file
 	if !isAsset(file) {
 		var entry filetree.Entry

@@ -21,6 +21,7 @@ var shared = []string{"components", "hooks", "lib"}
 
 type manifest struct {
 	Version                        string
+	Browser                        json.RawMessage
 	Dependencies, PeerDependencies map[string]string
 	Cellblock                      struct{ Include, Exclude []string }
 }
@@ -128,11 +129,7 @@ func (l *Loader) walk(prefix, dir string, within map[string]bool) (found []strin
 func (l *Loader) Versions(specifiers []string) map[string]string {
 	versions := map[string]string{}
 	for _, specifier := range specifiers {
-		parts := strings.SplitN(specifier, "/", 3)
-		name := parts[0]
-		if strings.HasPrefix(name, "@") && len(parts) > 1 {
-			name += "/" + parts[1]
-		}
+		name := packageName(specifier)
 		if m, err := l.manifest(path.Join("node_modules", name)); err == nil && m.Version != "" {
 			versions[name] = m.Version
 		}

@@ -12,7 +12,7 @@ const failures = new Map<string, unknown>();
 const resolved = new Map<string, string>();
 
 /** What packages expect a bundler to define. */
-const process = { env: { NODE_ENV: "development" }, browser: true };
+const process = { env: { NODE_ENV: "development" }, browser: true, emitWarning() {} };
 
 /** What the app's own files import by name, subpaths of packages included. */
 export const named = new Set<string>();
