@@ -131,7 +131,11 @@ func (s *Store) path() string { return filepath.Join(s.dir, File) }
 func (s *Store) makePrivate() error {
 	info, err := os.Stat(s.path())
 	if errors.Is(err, os.ErrNotExist) {
-		return os.WriteFile(s.path(), nil, 0o600)
+		file, err := os.OpenFile(s.path(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		return file.Close()
 	} else if err != nil {
 		return err
 	}
