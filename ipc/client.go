@@ -20,6 +20,8 @@ const (
 	bootNoteBytes = 8 << 10
 	// envelopeBytes covers a packed message's header and kind, and gob's own.
 	envelopeBytes = 512
+	// senderPatience bounds the wait for a worker that answered without reading.
+	senderPatience = 5 * time.Second
 )
 
 // Allowance is what a worker may send in return for one request.
@@ -58,7 +60,10 @@ func NewClient(channel, feed *os.File, onNote func(kind byte, data []byte)) *Cli
 	}
 	c.guard = newGuard(func(err error) {
 		_ = c.fail(err)
-		c.endChannel.Do(func() { close(c.channelDone) })
+		c.endChannel.Do(func() {
+			close(c.channelDone)
+			c.awaitSender()
+		})
 	})
 	c.feed.allow(bootNoteBytes)
 	go func() {
@@ -67,6 +72,15 @@ func NewClient(channel, feed *os.File, onNote func(kind byte, data []byte)) *Cli
 		c.feed.end()
 	}()
 	return c
+}
+
+// awaitSender keeps the channel's end from yamux while a request that has its
+// answer is still being sent. A worker can answer and exit before the sending
+// goroutine wakes; yamux may then fail that write, and net/rpc drop the answer.
+func (c *Client) awaitSender() {
+	for end := time.Now().Add(senderPatience); c.sending.Load() && c.Answered() && time.Now().Before(end); {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 // Connect makes go-plugin's handshake. Errors are as for Exchange.

@@ -24,8 +24,6 @@ const (
 	// instead of keeping the supervisor busy.
 	maxReadBytes  = 4 << 20
 	maxCauseBytes = 200
-
-	fatalPrefix = "fatal error: "
 )
 
 // forwarder passes on a worker's stdout and stderr.
@@ -50,7 +48,7 @@ func forward(from *os.File, pid int, write func(line string), log zerolog.Logger
 				return
 			}
 			write(prefix + line + "\n")
-			stacks = strings.HasPrefix(line, fatalPrefix)
+			stacks = endsGo(line)
 		})
 	}()
 	return f
@@ -84,8 +82,13 @@ func (f *forwarder) read(from io.Reader, write func(line string)) {
 	}
 }
 
+// endsGo reports the line with which Go's runtime gives up.
+func endsGo(line string) bool {
+	return strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ")
+}
+
 func (f *forwarder) remember(line string) {
-	if line = line[:min(len(line), maxCauseBytes)]; strings.HasPrefix(line, fatalPrefix) || strings.HasPrefix(line, "panic: ") {
+	if line = line[:min(len(line), maxCauseBytes)]; endsGo(line) {
 		f.fatal.CompareAndSwap(nil, &line)
 	} else if line != "" {
 		f.last.Store(&line)
