@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellblock-run/cellblock/internal/site"
 	"github.com/cellblock-run/cellblock/internal/testrig"
 	"github.com/cellblock-run/cellblock/smoke"
 )
@@ -28,7 +29,21 @@ func kitApp(t *testing.T, packages string) string {
 			t.Fatal(err)
 		}
 	}
+	cache := site.Of(testrig.Open(t)).Assets.Dir()
+	t.Cleanup(func() { dropKitImages(cache) })
 	return dir
+}
+
+// dropKitImages frees the test app's images, which are large and are never used again.
+func dropKitImages(cache string) {
+	records, _ := filepath.Glob(filepath.Join(cache, "user-images", "*", "*.json"))
+	for _, path := range records {
+		var record struct{ Content string }
+		if data, _ := os.ReadFile(path); strings.Contains(string(data), `"@/lib/database"`) && strings.Contains(string(data), `"@brand"`) && json.Unmarshal(data, &record) == nil {
+			os.Remove(filepath.Join(filepath.Dir(path), record.Content+".image"))
+			os.Remove(path)
+		}
+	}
 }
 
 func writeKitFile(t *testing.T, dir, name, text string) {
@@ -130,9 +145,14 @@ func TestKitLeavesOutWhatThePackageExcludes(t *testing.T) {
 	if _, err := smoke.BuildKit(t.Context(), sup, options); err == nil || !strings.Contains(err.Error(), "loading @/lib/greedy: the memory limit") {
 		t.Errorf("got %v, want the module and the limit", err)
 	}
-	writeKitFile(t, dir, "package.json", `{"cellblock": {"exclude": ["@/lib/greedy", "@/lib/database"], "include": ["scheduler"]}}`)
+	writeKitFile(t, dir, "package.json", `{"cellblock": {"exclude": ["@/lib/greedy", "@brand"], "include": ["scheduler"]}}`)
 	kit, err := smoke.BuildKit(t.Context(), sup, options)
-	if err != nil || len(kit.Broken) > 0 || !slices.Contains(kit.Modules, "scheduler") {
-		t.Errorf("got %+v, %v", kit, err)
+	if err != nil || !slices.Contains(kit.Modules, "scheduler") {
+		t.Fatalf("got %+v, %v", kit, err)
+	}
+	artifact := smoke.Artifact{Source: "import { Card } from '@/components/ui/card'; export default Card"}
+	v, err := smoke.Check(t.Context(), sup, artifact, smoke.Options{Kit: kit, Time: time.Minute})
+	if err != nil || v.Status != smoke.Inconclusive || !strings.Contains(v.Message, "package.json excludes @brand") {
+		t.Errorf("got %+v, %v; want inconclusive for what the card imports", v, err)
 	}
 }

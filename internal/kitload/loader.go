@@ -29,6 +29,7 @@ type Loader struct {
 	fs       FS
 	resolver *resolve.Resolver
 	browser  map[string]map[string]string // by package folder
+	excluded []string
 	// If the app declares no alias, it assumes that "@/" means the folder assumed.
 	assumes bool
 	assumed string
@@ -69,6 +70,11 @@ func isAsset(name string) bool {
 func (l *Loader) Resolve(importer, specifier string) (string, error) {
 	if isAsset(specifier) {
 		return specifier, nil
+	}
+	for _, name := range l.excluded {
+		if strings.HasPrefix(specifier+"/", strings.TrimSuffix(name, "/")+"/") && !resolve.InPackage(importer) {
+			return "", fmt.Errorf("package.json excludes %s", name)
+		}
 	}
 	if rest, ok := strings.CutPrefix(specifier, "@/"); ok && l.assumes {
 		importer, specifier = "package.json", "./"+l.assumed+rest

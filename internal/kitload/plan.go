@@ -67,11 +67,9 @@ func (l *Loader) Plan() ([]string, error) {
 	for _, alias := range aliases {
 		found = append(found, l.expand(alias)...)
 	}
-	found = slices.DeleteFunc(found, func(specifier string) bool {
-		return strings.HasPrefix(specifier, "@types/") || slices.ContainsFunc(m.Cellblock.Exclude, func(left string) bool {
-			return strings.HasPrefix(specifier+"/", strings.TrimSuffix(left, "/")+"/")
-		})
-	})
+	found = slices.DeleteFunc(found, func(specifier string) bool { return strings.HasPrefix(specifier, "@types/") })
+	// An excluded module stays in the plan and fails to load: the app has it, so importing it is no fault.
+	l.excluded = m.Cellblock.Exclude
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Concat(Required, found, m.Cellblock.Include), func(specifier string) bool {
 		again := seen[specifier]
