@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -201,6 +203,38 @@ func TestInChromium(t *testing.T) {
 			if !strings.Contains(strings.Join(refused, "\n"), want) {
 				t.Errorf("no violation names %s: %q", want, refused)
 			}
+		}
+	})
+
+	t.Run("embedded by a listed origin only", func(t *testing.T) {
+		var page string
+		host := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `<!doctype html><iframe src="%s"></iframe>`, page)
+		})
+		listed, other := httptest.NewUnstartedServer(host), httptest.NewUnstartedServer(host)
+		defer listed.Close()
+		defer other.Close()
+		mounts := make(chan *Component, 2)
+		_, page = serve(t, HandlerOptions{
+			Component: Options{Source: onClick("")}, FrameOrigins: []string{"http://" + listed.Listener.Addr().String()},
+			OnMount: func(_ *http.Request, c *Component) { mounts <- c },
+		})
+		listed.Start()
+		other.Start()
+		for url, want := range map[string]bool{listed.URL: true, other.URL: false} {
+			frames := testbrowser.Run(browser.Open(t, url), func(ctx context.Context, target *chromedp.Target) ([]*cdppage.FrameTree, error) {
+				tree, err := cdp.Call(ctx, target, cdppage.GetFrameTree, cdp.Empty{})
+				return tree.FrameTree.ChildFrames, err
+			})
+			// A refused frame holds an error page, which may be in another process and so not listed.
+			if shown := len(frames) == 1 && frames[0].Frame.URL == page; shown != want {
+				t.Errorf("%s: shown is %v", url, shown)
+			}
+		}
+		select {
+		case <-mounts:
+		case <-time.After(time.Minute):
+			t.Error("the framed page did not connect")
 		}
 	})
 
