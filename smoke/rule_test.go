@@ -125,6 +125,8 @@ func TestOurLacksAreInconclusive(t *testing.T) {
 		{name: "pixels", source: effect("[...document.createElement('canvas').getContext('2d').getImageData(0, 0, 2, 2).data].find(Boolean).toFixed()"), message: "pixels"},
 		{name: "real ui name", source: app("return <CarouselItem />"), message: "CarouselItem"},
 		{name: "gap in the DOM", source: effect("document.createRange().cloneContents()"), message: "DOM"},
+		{name: "selector", source: effect("ref.current.matches(':focus-visible')"), message: "focus-visible"},
+		{name: "library's need", source: "import * as d3 from 'd3';\n" + effect("d3.interpolateTransformCss('scale(1)', 'scale(2)')"), message: "CSSMatrix"},
 		{name: "stack", source: app("const sum = n => n ? n + sum(n - 1) : 0; return sum(8000)"), line: 2, message: "stack"},
 		{name: "memory", source: app("const all = []; for (;;) all.push(new Array(1e5).fill(1))"), phase: "render", message: "memory limit of 16 MiB"},
 		{name: "unanswered top level", source: "await fetch('/a');\n" + app("return null"), phase: "load", message: "no answer"},
@@ -175,6 +177,9 @@ func TestSoundArtifactsPass(t *testing.T) {
 			"svg.append('g').attr('transform', 'translate(1,2)').transition().attr('transform', 'translate(30,40)')"), warning: "not imported", markup: "translate(30, 40)"},
 		{name: "fence in a comment", source: "/*\n```tsx\n<Demo />\n```\n*/" + app("return 'code'"), markup: "code"},
 		{name: "export list", source: "import {Card} from '@/components/ui/card'; import type {FC} from 'react';\nconst App: FC = () => <Card />; export {App as default}"},
+		{name: "CommonJS", source: "const React = require('react'); module.exports = () => React.createElement('p', null, 'cjs')", markup: "cjs"},
+		{name: "parser", source: effect("show(new DOMParser().parseFromString('<table><tr><td>cell</td></tr></table>', 'text/html').body.firstChild.rows[0].cells[0].textContent)"), markup: "cell"},
+		{name: "suspended", source: app("return useSuspenseQuery(tools.a.b.queryOptions()).data.x"), warning: "stayed suspended"},
 		{name: "large markup", source: app("return 'x'.repeat(140_000)"), warning: "markup was dropped"},
 	})
 }

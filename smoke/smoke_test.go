@@ -35,7 +35,7 @@ func TestInteractReportsTheStepThatBroke(t *testing.T) {
 			phase: "interact", line: 3, message: `typing "test" into <input> "Find"`},
 		{name: "submit", source: app("return <form onSubmit={e => { throw new Error(e.target.mail.value + new FormData(e.target).get('n')) }}>" +
 			"<button /><input name='mail' type='email' required /><select name='n'><option>1</option><option>2</option></select></form>"), message: "test@example.com2"},
-		{name: "checkbox", source: app("return <input type='checkbox' onChange={e => { throw new Error('now ' + e.target.checked) }} />"), message: "now true"},
+		{name: "checkbox", source: app("return <input type='checkbox' onChange={e => { throw new Error('now ' + e.target.checked + e.target.matches(':checked')) }} />"), message: "now truetrue"},
 		{name: "revealed", source: app("const [on, set] = useState(); return on ? <div onClick={() => null.x}>Inner</div> : <button onClick={() => setTimeout(() => set(1), 500)} />"), message: "Inner"},
 		{name: "every widget", source: string(widgets), message: "reached the end"},
 	})

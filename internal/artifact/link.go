@@ -36,6 +36,12 @@ func link(module string, positions *transpile.Map) (string, error) {
 			l.noteDeclaration(keyword, rest)
 			continue
 		}
+		// This is how a CommonJS file's exports come out.
+		if value, ok := strings.CutPrefix(lines[i], "export default "); ok {
+			lines[i] = "const __exported = " + value
+			l.exports = append(l.exports, "default:__exported.default ?? __exported")
+			continue
+		}
 		last := i
 		for last < len(lines)-1 && !strings.HasSuffix(lines[last], ";") {
 			last++

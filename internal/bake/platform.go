@@ -42,7 +42,7 @@ func platformNames(compatData string) (json.RawMessage, error) {
 	slices.Sort(globals)
 	// The data files these under other names, or as no API at all.
 	names["Window"] = slices.Concat(names["Window"], globals,
-		[]string{"WebAssembly", "Option", "webkitAudioContext", "webkitSpeechRecognition", "webkitURL"})
+		[]string{"WebAssembly", "Option", "webkitAudioContext", "webkitSpeechRecognition", "webkitURL", "WebKitCSSMatrix"})
 	return json.Marshal(names)
 }
 

@@ -34,6 +34,7 @@ export function scope(): Map<string, Scoped> {
   table = new Map<string, Scoped>([
     ["React", { value: react?.default ?? react }],
     ["tools", { value: tools }],
+    ["Recharts", { value: modules.get("recharts"), from: "recharts" }],
     ["RechartsTooltip", { value: modules.get("recharts")?.Tooltip, from: "recharts" }],
   ]);
   for (const [from, wanted] of sources()) {

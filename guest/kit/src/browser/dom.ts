@@ -127,6 +127,26 @@ define(SVGElement.prototype, {
   },
 });
 
+// linkedom does not supply the html and body elements that a text leaves out.
+const { parseFromString } = DOMParser.prototype;
+define(DOMParser.prototype, {
+  parseFromString(text: string, type: DOMParserSupportedType): Document {
+    const bare = type === "text/html" && !/<(html|body)\b/i.test(text);
+    return parseFromString.call(this, bare ? `<html><head></head><body>${text}</body></html>` : String(text), type);
+  },
+});
+
+define(HTMLTableElement.prototype, {
+  get rows(): Element[] {
+    return [...this.querySelectorAll("tr")].filter((row) => row.closest("table") === this);
+  },
+});
+define(HTMLTableRowElement.prototype, {
+  get cells(): Element[] {
+    return [...this.children];
+  },
+});
+
 function lineage(node: Node): Node[] {
   return node.parentNode ? [...lineage(node.parentNode), node] : [node];
 }

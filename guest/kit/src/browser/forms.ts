@@ -13,7 +13,7 @@ function reflect(classes: { prototype: Element }[], kind: "text" | "flag", names
     for (const { prototype } of classes) {
       define(prototype, {
         get [name]() {
-          return kind === "flag" ? this.hasAttribute(attribute) : (this.getAttribute(attribute) ?? "");
+          return kind === "flag" ? this.getAttribute(attribute) !== null : (this.getAttribute(attribute) ?? "");
         },
         set [name](value: unknown) {
           if (kind === "flag" && !value) this.removeAttribute(attribute);
@@ -135,6 +135,10 @@ define(HTMLInputElement.prototype as Stateful<HTMLInputElement>, {
     return this.type === "file" ? [] : null;
   },
   indeterminate: false,
+  // The selector engine answers :checked by asking this.
+  hasAttribute(name: string): boolean {
+    return name === "checked" ? this.checked : this.getAttribute(name) !== null;
+  },
 });
 
 const optionsOf = (select: Element) => select.getElementsByTagName("option") as unknown as Stateful<HTMLOptionElement>[];

@@ -98,7 +98,9 @@ export function blameOurselves(error: unknown): boolean {
     lacking(`The UI component ${text.split(" ")[1]}`, stack);
   } else if (inLibrary && text.startsWith("TypeError") && probe.frame && functionOf(probe.frame) === functionOf(frames[0])) {
     lacking(probe.what, stack);
-  } else if (inLibrary && inBrowser(frames[0]) && /^(Type|Reference)Error: (?!Failed to)/.test(text)) {
+  } else if (inLibrary && text.startsWith("ReferenceError") && frames[0].includes("(kit-")) {
+    lacking(`Something that a library needs (${text})`, stack);
+  } else if (inLibrary && inBrowser(frames[0]) && /^(TypeError: (?!Failed to)|Unknown pseudo|Pseudo-elements)/.test(text)) {
     // What our browser throws on purpose is worded as Chrome words it.
     conclude("inconclusive", { message: `The in-memory DOM could not do what was asked of it (${text}).`, stack });
   } else {

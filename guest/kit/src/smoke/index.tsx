@@ -96,6 +96,7 @@ function* run(options: Options): Steps {
     yield* settle(horizonMs);
   } else if (loaded.component) {
     yield* mount(loaded.component);
+    if (check.phase === "render") warn("The root stayed suspended, so nothing was mounted. A Suspense boundary or a fixture would show more.");
   } else {
     return uncaught(noComponent());
   }
