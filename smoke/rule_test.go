@@ -127,6 +127,7 @@ func TestOurLacksAreInconclusive(t *testing.T) {
 		{name: "gap in the DOM", source: effect("document.createRange().cloneContents()"), message: "DOM"},
 		{name: "selector", source: effect("ref.current.matches(':focus-visible')"), message: "focus-visible"},
 		{name: "library's need", source: "import * as d3 from 'd3';\n" + effect("d3.interpolateTransformCss('scale(1)', 'scale(2)')"), message: "CSSMatrix"},
+		{name: "member of one tag", source: effect("document.createElement('tbody').insertRow()"), message: "insertRow"},
 		{name: "stack", source: app("const sum = n => n ? n + sum(n - 1) : 0; return sum(8000)"), line: 2, message: "stack"},
 		{name: "memory", source: app("const all = []; for (;;) all.push(new Array(1e5).fill(1))"), phase: "render", message: "memory limit of 16 MiB"},
 		{name: "unanswered top level", source: "await fetch('/a');\n" + app("return null"), phase: "load", message: "no answer"},

@@ -37,6 +37,7 @@ func TestInteractReportsTheStepThatBroke(t *testing.T) {
 			"<button /><input name='mail' type='email' required /><select name='n'><option>1</option><option>2</option></select></form>"), message: "test@example.com2"},
 		{name: "checkbox", source: app("return <input type='checkbox' onChange={e => { throw new Error('now ' + e.target.checked + e.target.matches(':checked')) }} />"), message: "now truetrue"},
 		{name: "revealed", source: app("const [on, set] = useState(); return on ? <div onClick={() => null.x}>Inner</div> : <button onClick={() => setTimeout(() => set(1), 500)} />"), message: "Inner"},
+		{name: "dialog", source: app("const d = useRef(); return <><dialog ref={d}><button onClick={e => e.a.b}>In</button></dialog><button onClick={() => d.current.showModal()} /></>"), message: `Step 2, clicking <button> "In"`},
 		{name: "every widget", source: string(widgets), message: "reached the end"},
 	})
 	expect(t, smoke.OK, smoke.Options{Interact: true}, []expectation{

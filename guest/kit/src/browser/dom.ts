@@ -34,12 +34,17 @@ for (const name of Object.getOwnPropertyNames(HTMLElement.prototype)) {
   if (name.startsWith("on")) Reflect.deleteProperty(HTMLElement.prototype, name);
 }
 
-// linkedom gives most tags the plain HTMLElement class.
+// linkedom gives most tags the plain HTMLElement class. With its own class, a tag's missing members can be trapped.
+define(globalThis, {
+  HTMLDialogElement: class HTMLDialogElement extends HTMLElement {},
+  HTMLTableSectionElement: class HTMLTableSectionElement extends HTMLElement {},
+});
 const classOfTag = new Map<string, new (owner: Document, tag: string) => HTMLElement>();
 for (const [name, tags] of Object.entries({
   Div: "div", Span: "span", Paragraph: "p", Form: "form", Label: "label", FieldSet: "fieldset", UList: "ul", OList: "ol",
   Table: "table", TableRow: "tr", TableCell: "td th", Audio: "audio", Video: "video", Details: "details",
-  Progress: "progress", Pre: "pre",
+  Progress: "progress", Pre: "pre", Dialog: "dialog", TableSection: "thead tbody tfoot", TableCaption: "caption", Meter: "meter",
+  Output: "output", OptGroup: "optgroup", DataList: "datalist", Legend: "legend", Object: "object", Embed: "embed", Track: "track",
 })) {
   for (const tag of tags.split(" ")) classOfTag.set(tag, Reflect.get(globalThis, `HTML${name}Element`));
 }
@@ -48,19 +53,22 @@ for (const Media of [HTMLAudioElement, HTMLVideoElement]) Object.setPrototypeOf(
 const { createElement, getElementById } = pageDocument;
 let lastFound: HTMLElement | null = null;
 const { head, body } = pageDocument;
+define(HTMLDocument.prototype, {
+  createElement(name: string, options?: ElementCreationOptions): HTMLElement {
+    const tag = String(name).toLowerCase();
+    const Class = classOfTag.get(tag);
+    if (Class) return new Class(this, tag);
+    // linkedom itself asks for an element with no name, and its parser for whatever a text holds.
+    if (tag && this === pageDocument && !/^[a-z][^\s/>]*$/.test(tag)) {
+      throw new DOMException(`The tag name provided ('${name}') is not a valid name.`, "InvalidCharacterError");
+    }
+    return createElement.call(this, tag, options);
+  },
+});
 define(pageDocument, {
   head,
   body,
   defaultView: globalThis,
-  createElement(name: string, options?: ElementCreationOptions): HTMLElement {
-    const tag = String(name).toLowerCase();
-    const Class = classOfTag.get(tag);
-    if (Class) return new Class(pageDocument, tag);
-    if (!/^[a-z][^\s/>]*$/.test(tag)) {
-      throw new DOMException(`The tag name provided ('${name}') is not a valid name.`, "InvalidCharacterError");
-    }
-    return createElement.call(pageDocument, tag, options);
-  },
   // Recharts looks its measuring element up for every label, and each search walks the page.
   getElementById(id: string): HTMLElement | null {
     return lastFound?.id === id && lastFound.isConnected ? lastFound : (lastFound = getElementById.call(pageDocument, String(id)));

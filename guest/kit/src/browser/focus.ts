@@ -1,4 +1,4 @@
-// Focus, and what a click does once its listeners have run.
+// Focus, dialogs, and what a click does once its listeners have run.
 import { define } from "./define";
 
 let focused: Element | null = null;
@@ -63,6 +63,21 @@ define(Element.prototype, {
   },
   click(): void {
     click(this, { detail: 0 });
+  },
+});
+
+function show(this: HTMLDialogElement): void {
+  this.open = true;
+}
+
+define(HTMLDialogElement.prototype, {
+  show,
+  showModal: show,
+  returnValue: "",
+  close(): void {
+    if (!this.open) return;
+    this.open = false;
+    this.dispatchEvent(new Event("close"));
   },
 });
 

@@ -37,7 +37,7 @@ reflect([HTMLButtonElement], "text", "value");
 reflect([HTMLLabelElement], "text", "htmlFor");
 reflect([HTMLFormElement], "text", "name action method target");
 reflect([HTMLFormElement], "flag", "noValidate");
-reflect([HTMLDetailsElement], "flag", "open");
+reflect([HTMLDetailsElement, HTMLDialogElement], "flag", "open");
 reflect([HTMLElement], "flag", "inert autofocus");
 reflect([HTMLElement], "text", "contentEditable role");
 

@@ -85,8 +85,6 @@ export function trapLacks(platform: PlatformNames): void {
     const holder = typeof Class === "function" ? Class : target;
     for (const member of statics) if (!(member in holder)) trap(holder, member, `${name}.${member}`);
   }
-  // linkedom has no class for <dialog>.
-  trapMembers(HTMLElement.prototype, "HTMLDialogElement.", ["show", "showModal", "close"]);
   for (const name of ["lastMatch", ...[..."123456789"].map((digit) => "$" + digit)]) trap(RegExp, name, "RegExp." + name);
   trapMembers(globalThis, "", [...platform.Window, ...hostGlobals]);
 }

@@ -34,6 +34,7 @@ function isControl(element: Element): boolean {
 function outOfReach(element: Element): boolean {
   return (
     ["disabled", "hidden", "inert", "data-disabled"].some((name) => element.hasAttribute(name)) ||
+    (element instanceof HTMLDialogElement && !element.open) ||
     element.getAttribute("aria-hidden") === "true" ||
     element.getAttribute("aria-disabled") === "true" ||
     /(^| )(pointer-events-none|invisible)( |$)/.test(element.className) ||
