@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -48,6 +49,33 @@ func workerOfSupervisor(pid int) *os.Process {
 		}
 	}
 	return nil
+}
+
+func TestWorkerThatDiedIdleIsReplaced(t *testing.T) {
+	r := newDurableRig(t)
+	cmd := r.command("repl", "--flow", "echo=cat")
+	stdin, err := cmd.StdinPipe()
+	r.must(err)
+	stdout, err := cmd.StdoutPipe()
+	r.must(err)
+	r.must(cmd.Start())
+	lines := bufio.NewScanner(stdout)
+	ask := func(source, want string) {
+		t.Helper()
+		fmt.Fprintln(stdin, source)
+		if !lines.Scan() || lines.Text() != want {
+			t.Fatalf("%s gave %q, want %s", source, lines.Text(), want)
+		}
+	}
+	ask(`let n = await ctx.call("echo", 1); n`, "1")
+	r.must(workerOfSupervisor(cmd.Process.Pid).Kill())
+	for deadline := time.Now().Add(time.Minute); workerOfSupervisor(cmd.Process.Pid) != nil && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	time.Sleep(time.Second) // from reaping it to recording that
+	ask("n + 1", "2")
+	stdin.Close()
+	r.must(cmd.Wait())
 }
 
 func TestRunSurvivesSIGKILL(t *testing.T) {

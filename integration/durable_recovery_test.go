@@ -218,9 +218,9 @@ func TestDeathInTheCompilerIsTheSourcesFault(t *testing.T) {
 	r := newDurableRig(t)
 	run := r.start(cellblock.RunOptions{ID: "a", Limits: cell.Limits{Time: 5 * time.Minute}})
 	testrig.Eval(t, run, "let n = 1")
-	deep := cell.Cell{Lang: cell.TypeScript, Source: "n = " + strings.Repeat("[", 1e6) + strings.Repeat("]", 1e6)}
-	if o := testrig.EvalCell(t, run, deep).Outcome; o.Code != cell.CompileFailed {
-		t.Fatalf("got %+v", o)
+	deep := cell.Cell{Lang: cell.TypeScript, Source: "n = " + strings.Repeat("!", 4e6) + "n"}
+	if o := testrig.EvalCell(t, run, deep).Outcome; o.Code != cell.CompileFailed || run.Resident() {
+		t.Fatalf("got %+v, want compile_failed from a worker that died", o)
 	}
 	r.wantValue(run, "n", "1")
 	run.Close()

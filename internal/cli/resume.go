@@ -53,7 +53,7 @@ its --flow programs are used again, unless you give either flag here.`,
 	}
 	flags := cmd.Flags()
 	r.sources.add(flags)
-	r.feeder.add(flags)
+	r.add(flags)
 	r.host.add(flags)
 	flags.BoolVar(&r.approve, "approve", false, "send the call that awaits approval")
 	flags.BoolVar(&r.deny, "deny", false, "fail that call with capability_refused")
