@@ -21,6 +21,7 @@ import (
 type Schema struct {
 	raw      json.RawMessage
 	resolved *jsonschema.Resolved
+	maxBytes float64
 }
 
 // Compile reads a draft-07 or 2020-12 schema. It loads nothing: a $ref to
@@ -51,7 +52,8 @@ func Compile(raw json.RawMessage) (_ *Schema, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Schema{raw: raw, resolved: resolved}, nil
+	maxBytes, _ := root.Extra[maxBytesKeyword].(float64)
+	return &Schema{raw: raw, resolved: resolved, maxBytes: maxBytes}, nil
 }
 
 // parse reads a neighbouring draft as the nearer of the two that the library knows.
@@ -75,6 +77,9 @@ func parse(raw json.RawMessage) (*jsonschema.Schema, error) {
 func (s *Schema) Check(input json.RawMessage) (failure *cell.Failure) {
 	if s == nil || s.resolved == nil {
 		return nil
+	}
+	if s.maxBytes > 0 && float64(len(input)) > s.maxBytes {
+		return invalid(fmt.Sprintf("input is %d bytes of JSON, and this flow takes at most %.0f", len(input), s.maxBytes))
 	}
 	defer func() {
 		if p := recover(); p != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/dispatch"
+	"github.com/cellblock-run/cellblock/internal/schema"
 	"github.com/cellblock-run/cellblock/internal/server/refusal"
 )
 
@@ -34,13 +35,17 @@ func (r *Run) host(hosted cell.Catalog) error {
 		if _, taken := r.tenant.Host.Flows[name]; taken {
 			return refusal.New(refusal.InvalidRequest, "This tenant has a flow named %q already.", name)
 		}
+		var err error
+		if flow.Input, err = schema.Bound(flow.Input); err != nil {
+			return refusal.New(refusal.InvalidRequest, "flow %q: %v.", name, err)
+		}
 		flow.Run = func(ctx context.Context, call cell.Call) (json.RawMessage, error) {
 			return r.ask(ctx, call, flow.Concurrent)
 		}
 		own[name] = flow
 	}
 	if _, err := dispatch.Prepare(own); err != nil {
-		return refusal.New(refusal.InvalidRequest, "flows: %v", err)
+		return refusal.New(refusal.InvalidRequest, "%v.", err)
 	}
 	maps.Copy(own, r.tenant.Host.Flows)
 	r.flows = own

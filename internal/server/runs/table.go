@@ -68,7 +68,7 @@ type label struct {
 	Hosted cell.Catalog `json:"hosted,omitempty"`
 }
 
-const maxLabelBytes = 64 << 10
+const maxCatalogBytes, maxLabelBytes = 1 << 20, 64 << 10
 
 // Open starts a run. ctx bounds only the wait for admission.
 func (tb *Table) Open(ctx context.Context, t *tenant.Tenant, spec Spec) (*Run, error) {
@@ -79,8 +79,8 @@ func (tb *Table) Open(ctx context.Context, t *tenant.Tenant, spec Spec) (*Run, e
 	if spec.Durable {
 		options.ID, options.Label, options.Secrets = r.storeID(), string(stored), t.Host.Secrets
 	}
-	if len(options.Label) > maxLabelBytes {
-		err = refusal.New(refusal.InvalidRequest, "The flows of a durable run may be %d bytes of JSON, and these are %d.", maxLabelBytes, len(stored))
+	if len(stored) > maxCatalogBytes || len(options.Label) > maxLabelBytes {
+		err = refusal.New(refusal.InvalidRequest, "The flows are %d bytes of JSON. They may be %d, or in a durable run %d.", len(stored), maxCatalogBytes, maxLabelBytes)
 	}
 	if err == nil {
 		err = r.host(spec.Hosted)
