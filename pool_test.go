@@ -48,11 +48,11 @@ func childWorkers() (pids []int) {
 
 // watcher is a patron that remembers its latest worker.
 type watcher struct {
-	greedy bool
-	worker *launch.Worker
+	appetite site.Appetite
+	worker   *launch.Worker
 }
 
-func (w *watcher) Greedy() bool                { return w.greedy }
+func (w *watcher) Appetite() site.Appetite     { return w.appetite }
 func (w *watcher) Adopt(worker *launch.Worker) { w.worker = worker }
 
 func startWatched(t *testing.T, sup *cellblock.Supervisor, w *watcher, limits cell.Limits) *cellblock.Run {
@@ -116,11 +116,15 @@ func TestPoolReplacesTheDeadUnnoticed(t *testing.T) {
 	}
 }
 
-func TestGreedyPatronLeavesHalfThePool(t *testing.T) {
+func TestGreedyPatronsLeaveThePoolToOthers(t *testing.T) {
 	sup := openPooled(t, 2)
 	fullPool(t, sup)
+	startWatched(t, sup, &watcher{appetite: site.Hogging}, cell.Limits{})
+	if stats := fullPool(t, sup); stats.Hits != 0 {
+		t.Errorf("a hog took a waiting worker: %+v", stats)
+	}
 	for range 6 {
-		startWatched(t, sup, &watcher{greedy: true}, cell.Limits{})
+		startWatched(t, sup, &watcher{appetite: site.Frequent}, cell.Limits{})
 		if stats := site.Of(sup).Pools()[drive.Job.Name]; stats.Waiting == 0 {
 			t.Fatalf("it emptied the pool: %+v", stats)
 		}

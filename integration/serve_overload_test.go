@@ -93,6 +93,20 @@ func TestServeCountsCPUWhileARunGoesOn(t *testing.T) {
 	d.untilMetric("cellblock_workers", 0)
 }
 
+func TestServeLowersAHogThatHasNoShareSet(t *testing.T) {
+	d := startDaemon(t, daemonOptions{config: "{" + patientLimits + "," + twoTenants + "}"})
+	hogs := runtime.GOMAXPROCS(0)/4 + 2
+	for range hogs {
+		defer d.as("ann").spin()()
+	}
+	d.until("the runaways are lowered", func() bool { return d.lowered() == hogs })
+	bob := d.as("bob")
+	bob.calls(bob.feed(bob.open(`{"flows":{"ask":{}}}`), `await ctx.call("ask")`), 1)
+	if got := d.lowered(); got > hogs {
+		t.Errorf("%d workers are lowered, and only %d are the hog's", got, hogs)
+	}
+}
+
 func TestServeDropsSlowClients(t *testing.T) {
 	d := startDaemon(t, daemonOptions{config: `{"service":{"clientMs":1000},"flows":{"nap":{"command":["sleep","1.2"]}}}`})
 	const head = "POST /v1/run HTTP/1.1\r\nHost: x\r\n"

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"github.com/cellblock-run/cellblock/internal/assets"
@@ -41,6 +42,8 @@ type Site struct {
 
 	images sync.Map // Job to launch.Image
 	pools  map[Job]*pool.Pool
+	// slowLane has a place for each worker that a hogging patron is starting.
+	slowLane chan struct{}
 }
 
 // Job says what a worker is for.
@@ -58,7 +61,7 @@ func Open(config Config) (*Site, error) {
 	if err != nil {
 		return nil, sandbox(err)
 	}
-	s := &Site{Log: config.Log, pools: map[Job]*pool.Pool{}}
+	s := &Site{Log: config.Log, pools: map[Job]*pool.Pool{}, slowLane: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
 	s.Launcher, err = launch.New(launch.Config{
 		Worker: worker, Version: assets.Version(), Require: config.Require, Stderr: config.Stderr, Log: config.Log,
 	})

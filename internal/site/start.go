@@ -28,11 +28,22 @@ func (s *Site) Pools() map[string]pool.Stats {
 
 // Patron is the one on whose behalf workers are started.
 type Patron interface {
-	// Greedy reports whether it should leave half the waiting workers to others.
-	Greedy() bool
+	Appetite() Appetite
 	// Adopt is given each of its workers, before that sees any input.
 	Adopt(*launch.Worker)
 }
+
+// Appetite says how far a patron must give way to the others.
+type Appetite int
+
+// The appetites.
+const (
+	Modest Appetite = iota
+	// Frequent leaves half of the waiting workers.
+	Frequent
+	// Hogging leaves them all, and its own start on at most half the cores.
+	Hogging
+)
 
 type patronKey struct{}
 
@@ -45,8 +56,20 @@ func WithPatron(ctx context.Context, patron Patron) context.Context {
 // kills it. An error wraps ErrSandbox, unless it is ctx's own.
 func (s *Site) Start(ctx context.Context, job Job, terms launch.Terms) (*launch.Worker, error) {
 	patron, _ := ctx.Value(patronKey{}).(Patron)
-	w := s.takeWaiting(ctx, job, terms, patron)
+	appetite := Modest
+	if patron != nil {
+		appetite = patron.Appetite()
+	}
+	w := s.takeWaiting(ctx, job, terms, appetite)
 	if w == nil {
+		if appetite == Hogging {
+			select {
+			case s.slowLane <- struct{}{}:
+				defer func() { <-s.slowLane }()
+			case <-ctx.Done():
+				return nil, context.Cause(ctx)
+			}
+		}
 		var err error
 		if w, err = s.startNew(ctx, job, terms); err != nil {
 			return nil, err
@@ -59,13 +82,13 @@ func (s *Site) Start(ctx context.Context, job Job, terms launch.Terms) (*launch.
 }
 
 // takeWaiting passes over any worker that died too lately for the pool to know.
-func (s *Site) takeWaiting(ctx context.Context, job Job, terms launch.Terms, patron Patron) *launch.Worker {
+func (s *Site) takeWaiting(ctx context.Context, job Job, terms launch.Terms, appetite Appetite) *launch.Worker {
 	p := s.pools[job]
 	if p == nil {
 		return nil
 	}
 	stats := p.Stats()
-	if patron != nil && 2*stats.Waiting <= stats.Size && patron.Greedy() {
+	if appetite == Hogging || appetite == Frequent && 2*stats.Waiting <= stats.Size {
 		return nil
 	}
 	for range stats.Size {

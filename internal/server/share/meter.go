@@ -17,6 +17,8 @@ const (
 	sampleInterval = 25 * time.Millisecond
 	// recentTime is the time constant of "right now".
 	recentTime = 500 * time.Millisecond
+	// longStretch is more CPU than a small cell needs, however long it has to wait for it.
+	longStretch = 5 * time.Millisecond
 )
 
 // Meter is safe for concurrent use, and so are its accounts and their tabs.
@@ -42,7 +44,7 @@ type Account struct {
 	allowance time.Duration // in one window; 0 is no limit
 	window    window
 	total     time.Duration
-	// burn leaves out the workers' start-up, so that many small runs are not hogging.
+	// burn is the cores that it asks for. It leaves out the workers' start-up, so that many small runs are not hogging.
 	burn, starts fading
 }
 

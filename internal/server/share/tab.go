@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/internal/launch"
 	"github.com/cellblock-run/cellblock/internal/procfs"
+	"github.com/cellblock-run/cellblock/internal/site"
 )
 
 // Tab charges the workers of one run, one after another, to an account. It is a site.Patron.
@@ -16,6 +17,9 @@ type Tab struct {
 	worker  *launch.Worker
 	charged time.Duration // of this worker's CPU time
 	lowered bool
+	// stretch is the CPU time of the present piece of work, as of settled.
+	stretch time.Duration
+	settled time.Time
 }
 
 // Tab opens a tab for one run.
@@ -27,6 +31,7 @@ func (t *Tab) Work() (done func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.working[t] = struct{}{}
+	t.stretch, t.settled = 0, m.now()
 	t.rank(m.now())
 	if !m.sampling {
 		m.sampling = true
@@ -40,13 +45,18 @@ func (t *Tab) Work() (done func()) {
 	}
 }
 
-// Greedy reports whether the tenant should leave some waiting workers to the others.
-func (t *Tab) Greedy() bool {
+// Appetite says how far the tenant must give way in starting workers.
+func (t *Tab) Appetite() site.Appetite {
 	m := t.account.meter
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	now := m.now()
-	return t.account.hogging(now) || t.account.startsMost(now)
+	switch now := m.now(); {
+	case t.account.hogging(now):
+		return site.Hogging
+	case t.account.startsMost(now):
+		return site.Frequent
+	}
+	return site.Modest
 }
 
 // Adopt makes w the run's worker, and charges its start-up.
@@ -56,7 +66,7 @@ func (t *Tab) Adopt(w *launch.Worker) {
 	defer m.mu.Unlock()
 	now := m.now()
 	t.settle(now)
-	t.worker, t.charged, t.lowered = w, w.CPUTime(), false
+	t.worker, t.charged, t.lowered, t.settled = w, w.CPUTime(), false, now
 	t.account.charge(now, t.charged)
 	t.account.starts.add(now, 1)
 	t.rank(now)
@@ -82,6 +92,11 @@ func (t *Tab) settle(now time.Time) {
 	used := t.worker.CPUTime() - t.charged
 	t.charged += used
 	t.account.charge(now, used)
+	// On a crowded host a hog gets little CPU, so it is known by how long it asks for some.
+	if t.stretch += used; t.stretch > longStretch && t.worker.Computing() {
+		used = max(used, now.Sub(t.settled))
+	}
+	t.settled = now
 	t.account.burn.add(now, used.Seconds())
 }
 
