@@ -3,6 +3,7 @@ package cellblock_test
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"regexp"
 	"strings"
 	"syscall"
@@ -135,5 +136,17 @@ func TestPoolSizeIsChecked(t *testing.T) {
 	_, err := cellblock.Open(t.Context(), cellblock.Options{Worker: testrig.Worker(t), Pool: cellblock.Pool{Renders: -1}})
 	if err == nil || !strings.Contains(err.Error(), "invalid pool") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestWarmingLeavesNoTraceInTheRealm(t *testing.T) {
+	const source = `let n = 0; for (let i = 0; i < 123456; i++) n += i; ctx.done([typeof rows, Object.getOwnPropertyNames(globalThis)])`
+	sup := openPooled(t, 1)
+	fullPool(t, sup)
+	warm := testrig.Eval(t, startWatched(t, sup, new(watcher), cell.Limits{}), source)
+	cold := testrig.Eval(t, testrig.Start(t, cellblock.RunOptions{}), source)
+	warm.Usage.WallMs, warm.Usage.ComputeMs = cold.Usage.WallMs, cold.Usage.ComputeMs
+	if !reflect.DeepEqual(warm, cold) || warm.Outcome.Type != cell.Complete {
+		t.Errorf("from the pool: %+v\nstarted anew: %+v", warm, cold)
 	}
 }

@@ -37,6 +37,8 @@ type Image struct {
 	Job, Assets, Path string
 	// Bytes is the image's size.
 	Bytes int64
+	// Warm has the worker spend a little longer starting, to be quicker at first.
+	Warm bool
 }
 
 // BootError is a worker's failure to start.
@@ -128,7 +130,7 @@ func (l *Launcher) Spawn(ctx context.Context, image Image) (*Worker, error) {
 }
 
 func (l *Launcher) start(image Image) (*Worker, error) {
-	boot := confine.Boot{Job: image.Job, Assets: image.Assets, Image: image.Path}
+	boot := confine.Boot{Job: image.Job, Assets: image.Assets, Image: image.Path, Warm: image.Warm}
 	// A worker starts in /.
 	for _, path := range []*string{&boot.Assets, &boot.Image} {
 		if *path != "" {

@@ -140,12 +140,13 @@ func (s *Site) Image(ctx context.Context, job Job) (launch.Image, error) {
 }
 
 // spawn mends the assets, once, if the worker can't load them.
-func (s *Site) spawn(ctx context.Context, job Job) (*launch.Worker, error) {
+func (s *Site) spawn(ctx context.Context, job Job, warm bool) (*launch.Worker, error) {
 	for mended := false; ; mended = true {
 		image, err := s.Image(ctx, job)
 		if err != nil {
 			return nil, err
 		}
+		image.Warm = warm
 		w, err := s.Launcher.Spawn(ctx, image)
 		if boot, ok := errors.AsType[*launch.BootError](err); !ok || !boot.Assets || mended {
 			return w, err

@@ -13,7 +13,7 @@ func (s *Site) Keep(job Job, size int) {
 	if size == 0 {
 		return
 	}
-	spawn := func(ctx context.Context) (*launch.Worker, error) { return s.spawn(ctx, job) }
+	spawn := func(ctx context.Context) (*launch.Worker, error) { return s.spawn(ctx, job, true) }
 	s.pools[job] = pool.New(size, spawn, s.Log.With().Str("job", job.Name).Logger())
 }
 
@@ -105,7 +105,7 @@ func (s *Site) takeWaiting(ctx context.Context, job Job, terms launch.Terms, app
 }
 
 func (s *Site) startNew(ctx context.Context, job Job, terms launch.Terms) (*launch.Worker, error) {
-	w, err := s.spawn(ctx, job)
+	w, err := s.spawn(ctx, job, false)
 	if err == nil {
 		if err = w.Assign(ctx, terms); err == nil {
 			return w, nil

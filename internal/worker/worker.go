@@ -69,7 +69,7 @@ func serve(args []string) error {
 	if !ok {
 		return fmt.Errorf("this cellworker has no job %q; install it and its supervisor from one build", boot.Job)
 	}
-	inst, err := load(boot.Assets, boot.Image)
+	inst, err := load(boot)
 	if err != nil {
 		confine.Fail(err)
 	}
@@ -96,10 +96,14 @@ func serve(args []string) error {
 	}
 }
 
-func load(core, image string) (*engine.Instance, error) {
-	e, err := bake.LoadEngine(core)
+func load(boot confine.Boot) (*engine.Instance, error) {
+	e, err := bake.LoadEngine(boot.Assets)
 	if err != nil {
 		return nil, err
 	}
-	return e.Open(image)
+	inst, err := e.Open(boot.Image)
+	if err == nil && boot.Warm {
+		err = warm(e, boot.Job, boot.Image, inst)
+	}
+	return inst, err
 }

@@ -1,0 +1,45 @@
+package worker
+
+import (
+	"time"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/protocol"
+	"github.com/cellblock-run/cellblock/internal/realm"
+	"github.com/cellblock-run/cellblock/internal/render"
+	"github.com/cellblock-run/cellblock/ipc"
+)
+
+// What a worker that will wait in a pool tries out. It is our own text.
+const (
+	rehearsedCell     = `const rows = [{ id: 1 + 2 }]; console.log("rows", rows); ctx.done({ rows })`
+	rehearsedArtifact = `import { useState } from "react"; export default () => <p className="a">{useState<number>(1)[0]}</p>`
+)
+
+// warm does a job once in a throwaway instance, so that a run's first request
+// finds Go's tables built and its pages in place. inst itself runs nothing.
+func warm(e *engine.Engine, job, image string, inst *engine.Instance) error {
+	used, err := e.Open(image)
+	if err != nil {
+		return err
+	}
+	limits := cell.DefaultLimits()
+	switch job {
+	case protocol.Job:
+		_, err = realm.New(used, unheard{}).Handle(protocol.Message(protocol.KindEval, protocol.Eval{
+			Open: &protocol.Open{MemoryBytes: limits.MemoryBytes}, Compute: time.Minute, Steps: limits.Steps, PrintBytes: limits.PrintBytes,
+		}, []byte(rehearsedCell)))
+	case protocol.SmokeJob:
+		render.Check(used, protocol.Smoke{Name: "a.tsx", Time: time.Minute, MemoryBytes: limits.MemoryBytes}, rehearsedArtifact, nil)
+	}
+	inst.WarmLike(used)
+	used.Close()
+	return err
+}
+
+// unheard is the channel of a rehearsal.
+type unheard struct{}
+
+func (unheard) Ask(ipc.Message) (ipc.Message, error) { return ipc.Message{}, ipc.ErrClosed }
+func (unheard) Note(byte, []byte) error              { return nil }
