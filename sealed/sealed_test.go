@@ -22,13 +22,13 @@ func load(t *testing.T, opts sealed.Options) *sealed.Bundle {
 	return bundle
 }
 
-func wantError(t *testing.T, err error, fragment string) *sealed.Error {
+func wantError(t *testing.T, err error, fragment string) sealed.Error {
 	t.Helper()
 	e, ok := errors.AsType[*sealed.Error](err)
 	if !ok || !strings.Contains(e.Message, fragment) {
 		t.Fatalf("got %#v, want a sealed.Error with %q", err, fragment)
 	}
-	return e
+	return *e
 }
 
 func TestEveryFormOfBundleIsCalled(t *testing.T) {

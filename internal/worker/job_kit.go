@@ -43,7 +43,8 @@ func buildKit(inst *engine.Instance, link *ipc.Link, limits wire.Limits) (ipc.Me
 			return failedAnswer(inst, limits, "loading "+specifier, err), nil
 		}
 		// A package's background work is no artifact's fault.
-		for inst.RunJobs() != nil && inst.Cut() == engine.NotCut {
+		for thrown := true; thrown && inst.Cut() == engine.NotCut; {
+			thrown = inst.RunJobs() != nil
 		}
 	}
 	var report wire.KitReport

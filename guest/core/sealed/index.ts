@@ -39,8 +39,9 @@ Object.assign(native.entries, {
   sealedPick(name: string) {
     const exported = Object(settled()) as Exports;
     const candidates = name ? [exported[name], realm[name]] : [exported.default, exported];
-    target = candidates.find((value) => typeof value === "function") as typeof target;
-    if (target) return;
+    const found = candidates.find((value) => typeof value === "function");
+    target = found as typeof target;
+    if (found) return;
     const wanted = name ? `no exported or global function named ${name}` : "no function as its default export";
     throw new TypeError(`it has ${wanted}; it exports ${Object.keys(exported).join(", ") || "nothing"}`);
   },
