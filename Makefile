@@ -3,13 +3,14 @@ export CGO_ENABLED := 0
 export PATH := $(PATH):$(CURDIR)/.tools/deno/bin
 
 PREFIX ?= $(HOME)/.local
+FUZZTIME ?= 2m
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 NODE_BIN := guest/node_modules/.bin
 TS_PROJECTS := $(shell find . -name node_modules -prune -o -name testdata -prune -o -name tsconfig.json -print)
 NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit bench/peers)
 
-.PHONY: build example test test-long race lint cross bench install clean browser
+.PHONY: build example test test-long test-package race fuzz soak agree lint cross bench dist install clean browser
 
 build:
 	go build -o bin/ ./cmd/supervisor ./cmd/cellworker
@@ -29,6 +30,22 @@ test-long:
 race: build browser
 	CGO_ENABLED=1 go test -race -timeout 30m ./...
 
+# The archive, make install, go install and the Go API, each as a new user would meet it.
+test-package: dist
+	scripts/test-package
+
+# FUZZ is a regular expression that picks targets, such as FUZZ=Sanitize.
+fuzz:
+	scripts/fuzz '$(FUZZTIME)' '$(FUZZ)'
+
+# SOAK takes the flags of ./soak, such as SOAK='-runs 2000 -hold 30s'.
+soak: build
+	go run ./soak $(SOAK)
+
+# The smoke verdicts of the corpus, beside what Chromium does.
+agree: build browser guest/kit/node_modules/.installed-from
+	go run ./bench/agree
+
 lint: $(GOLANGCI) $(NODE_MODULES)
 	$(GOLANGCI) run
 	$(NODE_BIN)/eslint --max-warnings 0 .
@@ -42,8 +59,12 @@ bench: build $(NODE_MODULES)
 	@command -v deno >/dev/null || ! command -v micromamba >/dev/null || micromamba create -q -y -p $(CURDIR)/.tools/deno -c conda-forge deno
 	go run ./bench $(BENCH)
 
+# The installed packages give the licence texts.
+dist: guest/node_modules/.installed-from guest/kit/node_modules/.installed-from
+	scripts/dist
+
 install: build
-	install -D -t "$(DESTDIR)$(PREFIX)/bin" bin/supervisor bin/cellworker
+	scripts/install "$(DESTDIR)$(PREFIX)"
 
 clean:
 	rm -rf bin dist .tools

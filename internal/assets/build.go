@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 
@@ -36,7 +37,9 @@ func (c *Cache) build(ctx context.Context, set *Set, dir, core string, damaged b
 	if shipped := c.shipped(set); shipped != "" {
 		err = c.copyShipped(ctx, set, shipped, out)
 	} else {
-		err = c.bake(ctx, set, filepath.Join(scratch, "src"), cmp.Or(core, out), out, damaged)
+		err = c.withPackages(ctx, func() error {
+			return c.bake(ctx, set, filepath.Join(scratch, "src"), cmp.Or(core, out), out, damaged)
+		})
 	}
 	if err == nil {
 		err = seal(out)
@@ -49,48 +52,6 @@ func (c *Cache) build(ctx context.Context, set *Set, dir, core string, damaged b
 		return err
 	}
 	return os.Rename(out, dir)
-}
-
-// shipped finds a set that a release archive or make install left near the worker.
-func (c *Cache) shipped(set *Set) string {
-	worker, err := filepath.EvalSymlinks(c.worker)
-	if err != nil {
-		return ""
-	}
-	for _, near := range []string{"assets", "../share/cellblock"} {
-		dir := filepath.Join(filepath.Dir(worker), near, set.Key())
-		if _, err := os.Stat(dir); err == nil {
-			return dir
-		}
-	}
-	return ""
-}
-
-func (c *Cache) copyShipped(ctx context.Context, set *Set, shipped, out string) error {
-	c.say("copying the %s assets from %s", set.Name, shipped)
-	if err := os.CopyFS(out, os.DirFS(shipped)); err != nil {
-		return err
-	}
-	m, err := readManifest(out)
-	for name, want := range m {
-		// Native code suits one processor, so it is never shipped.
-		if filepath.Dir(name) == NativeDir || filepath.Dir(filepath.Dir(name)) == NativeDir {
-			continue
-		}
-		if got, _ := recordFile(filepath.Join(out, name)); got != want {
-			err = fmt.Errorf("%s fails its checksum", name)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("the assets in %s are damaged (%w); unpack the release again", shipped, err)
-	}
-	if set != Core {
-		return nil
-	}
-	if err := os.RemoveAll(filepath.Join(out, NativeDir)); err != nil {
-		return err
-	}
-	return c.runWorker(ctx, "compile", out)
 }
 
 func (c *Cache) bake(ctx context.Context, set *Set, src, core, out string, reinstall bool) error {
@@ -110,7 +71,7 @@ func (c *Cache) bake(ctx context.Context, set *Set, src, core, out string, reins
 	}
 	c.say("building the %s images", set.Name)
 	err := c.runWorker(ctx, "bake", set.Name, src, core, out)
-	if err != nil && reused && ctx.Err() == nil {
+	if err != nil && reused && ctx.Err() == nil && !outOfRoom(err) {
 		// Packages from an earlier set-up may be what is damaged.
 		if errors.Join(os.RemoveAll(src), os.RemoveAll(out), os.Mkdir(out, 0o700)) == nil {
 			return c.bake(ctx, set, src, core, out, true)
@@ -138,4 +99,14 @@ func run(cmd *exec.Cmd) error {
 		return fmt.Errorf("%s %s: %w\n%s", filepath.Base(cmd.Path), cmd.Args[1], err, tail)
 	}
 	return nil
+}
+
+// outOfRoom goes by the text, since the error may be npm's or the worker's.
+func outOfRoom(err error) bool {
+	for _, errno := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
+		if strings.Contains(err.Error(), errno.Error()) {
+			return true
+		}
+	}
+	return false
 }

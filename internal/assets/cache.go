@@ -13,6 +13,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sys/unix"
 )
 
 // Cache is one cache directory.
@@ -41,7 +43,7 @@ func Open(dir, worker string, progress io.Writer) (*Cache, error) {
 
 func (c *Cache) defaultDir() string {
 	if base, err := os.UserCacheDir(); err == nil {
-		if dir := filepath.Join(base, "cellblock"); os.MkdirAll(dir, 0o700) == nil {
+		if dir := filepath.Join(base, "cellblock"); os.MkdirAll(dir, 0o700) == nil && usable(dir) {
 			return dir
 		}
 	}
@@ -50,6 +52,15 @@ func (c *Cache) defaultDir() string {
 		c.say("there is no writable home, so assets are cached in %s; set CELLBLOCK_CACHE to keep them", dir)
 	}
 	return dir
+}
+
+// usable allows a read-only cache that is already filled, as in a container's image.
+func usable(dir string) bool {
+	if unix.Access(dir, unix.W_OK) == nil {
+		return true
+	}
+	_, err := os.Stat(filepath.Join(dir, Core.Key()))
+	return err == nil
 }
 
 // Dir is the cache's directory.
@@ -92,6 +103,10 @@ func (c *Cache) ensure(ctx context.Context, set *Set, deep bool) (string, error)
 		c.say("the %s assets are damaged (%v); building them again", set.Name, damage)
 	}
 	if err := c.build(ctx, set, dir, core, missing == nil); err != nil {
+		if outOfRoom(err) {
+			err = fmt.Errorf("%w; make room there (supervisor setup --prune deletes what other versions left), "+
+				"lift any quota or ulimit -f, or set CELLBLOCK_CACHE to a directory on another disk", err)
+		}
 		return "", fmt.Errorf("set up the %s assets in %s: %w", set.Name, c.dir, err)
 	}
 	return dir, nil

@@ -8,22 +8,46 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/cellblock-run/cellblock/guest"
 	"golang.org/x/sys/unix"
 )
 
+const (
+	npmLock      = "npm"
+	npmPrefix    = "npm-"
+	npmDownloads = "npm-downloads"
+)
+
+// withPackages lets bake install and read packages. They take several times the
+// room of what is made from them, so they are then deleted. The exception is a
+// cache with another build's sets: there, someone is changing the guest sources,
+// and will soon bake again.
+func (c *Cache) withPackages(ctx context.Context, bake func() error) error {
+	unlock, err := c.lock(ctx, npmLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	before := c.entries(isPackages)
+	err = bake()
+	if len(c.entries(isOtherBuild)) == 0 {
+		for _, name := range c.entries(isPackages) {
+			if !slices.Contains(before, name) {
+				_ = c.discard(name) // Prune can try again
+			}
+		}
+	}
+	return err
+}
+
 // install returns the node_modules for the lockfile in one folder of guest/.
 // It is keyed by the lockfile alone, so a change to our sources downloads nothing.
 func (c *Cache) install(ctx context.Context, folder string, again bool) (modules string, fresh bool, err error) {
 	files := []string{path.Join(folder, "package.json"), path.Join(folder, "package-lock.json")}
-	dir := filepath.Join(c.dir, "npm-"+digest("", files...))
+	dir := filepath.Join(c.dir, npmPrefix+digest("", files...))
 	modules = filepath.Join(dir, "node_modules")
-	unlock, err := c.lock(ctx, "npm")
-	if err != nil {
-		return "", false, err
-	}
-	defer unlock()
 	if _, err := os.Stat(modules); err == nil && !again {
 		return modules, false, nil
 	}
@@ -50,7 +74,7 @@ func (c *Cache) install(ctx context.Context, folder string, again bool) (modules
 	cmd := exec.CommandContext(ctx, npm, "ci", "--ignore-scripts", "--omit=dev", "--no-audit", "--no-fund",
 		"--no-update-notifier", "--prefer-offline")
 	if unix.Access(os.Getenv("HOME"), unix.W_OK) != nil {
-		cmd.Args = append(cmd.Args, "--cache", filepath.Join(c.dir, "npm-downloads"))
+		cmd.Args = append(cmd.Args, "--cache", filepath.Join(c.dir, npmDownloads))
 	}
 	cmd.Dir = scratch
 	if err := run(cmd); err != nil {

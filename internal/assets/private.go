@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 // checkPrivate refuses a cache that someone else could change or swap, because
@@ -32,9 +31,9 @@ func checkPrivate(dir string) error {
 }
 
 func checkOwned(path string, info fs.FileInfo) error {
-	if owner := int(info.Sys().(*syscall.Stat_t).Uid); owner != os.Geteuid() {
+	if owner(info) != os.Geteuid() {
 		return fmt.Errorf("the asset cache holds native code, and %s belongs to user %d, not to you (%d); "+
-			"set CELLBLOCK_CACHE to a directory of your own", path, owner, os.Geteuid())
+			"set CELLBLOCK_CACHE to a directory of your own", path, owner(info), os.Geteuid())
 	}
 	if info.Mode()&0o022 != 0 {
 		return fmt.Errorf("the asset cache holds native code, and others can write %s (mode %04o); "+

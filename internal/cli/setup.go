@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/cellblock-run/cellblock/internal/assets"
@@ -11,7 +12,7 @@ import (
 func init() { register(newSetupCommand) }
 
 func newSetupCommand(a *app) *cobra.Command {
-	var all bool
+	var all, prune bool
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Fill the asset cache, or check and mend it",
@@ -19,6 +20,12 @@ func newSetupCommand(a *app) *cobra.Command {
 print each set's directory. Other commands fill the cache by themselves on first use.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// First, so that it can make room on a full disk.
+			if prune {
+				if err := a.pruneCache(cmd.Context()); err != nil {
+					return fmt.Errorf("%w: %w", site.ErrSandbox, err)
+				}
+			}
 			sup, err := a.open(cmd.Context())
 			if err != nil {
 				return err
@@ -39,5 +46,14 @@ print each set's directory. Other commands fill the cache by themselves on first
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "include the render kit, which smoke and preview need")
+	cmd.Flags().BoolVar(&prune, "prune", false, "first delete other versions' assets, installed npm packages and unfinished set-ups")
 	return cmd
+}
+
+func (a *app) pruneCache(ctx context.Context) error {
+	cache, err := assets.Open("", a.worker, a.stderr)
+	if err != nil {
+		return err
+	}
+	return cache.Prune(ctx)
 }
