@@ -167,5 +167,5 @@ func sandbox(err error) error {
 	if err == nil || errors.Is(err, ErrSandbox) {
 		return err
 	}
-	return fmt.Errorf("%w: %w", ErrSandbox, err)
+	return fmt.Errorf("%w: %w%s", ErrSandbox, err, lowLimits())
 }
