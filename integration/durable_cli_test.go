@@ -84,7 +84,7 @@ func TestFullDiskLosesNothingAcknowledged(t *testing.T) {
 	limited.Env = cmd.Env
 	got := testrig.Exec(t, limited)
 	shown := len(got.Frames(t))
-	if got.Code != 2 || !strings.Contains(got.Stderr, "the disk is full") || shown < 2 {
+	if got.Code != 5 || !strings.Contains(got.Stderr, "the disk is full") || shown < 2 {
 		t.Fatalf("got %d frames, exit code %d and %s", shown, got.Code, got.Stderr)
 	}
 	record := r.record("a")
@@ -102,14 +102,14 @@ func TestDamagedStoreIsNamedAndLeftAlone(t *testing.T) {
 	r.sql("UPDATE entries SET data = CAST('2' AS BLOB) WHERE run = 1 AND kind = 'result'")
 	r.sql("DELETE FROM entries WHERE run = 2 AND kind = 'call'")
 	r.sql("DELETE FROM entries WHERE run = 3 AND kind IN ('call', 'result', 'end')")
-	r.cli(2, []string{"is damaged", `entry 4 of run "changed" fails its checksum`}, "resume", "changed")
-	r.cli(2, []string{`entry 3 of run "gap" is missing`}, "runs", "show", "gap")
-	r.cli(2, []string{`entry 3 of run "tail" is missing`}, "resume", "tail")
+	r.cli(5, []string{"is damaged", `entry 4 of run "changed" fails its checksum`}, "resume", "changed")
+	r.cli(5, []string{`entry 3 of run "gap" is missing`}, "runs", "show", "gap")
+	r.cli(5, []string{`entry 3 of run "tail" is missing`}, "resume", "tail")
 	r.cli(0, nil, "runs", "rm", "changed")
 	r.cli(0, []string{"[1]"}, "resume", "whole", "-e", "[n]")
 
 	r.sql("PRAGMA user_version = 99")
-	r.cli(2, []string{"schema version 99", "use a newer one"}, "runs")
+	r.cli(5, []string{"schema version 99", "use a newer one"}, "runs")
 	r.sql("PRAGMA user_version = 1")
 
 	path := filepath.Join(r.dir, store.File)
@@ -117,13 +117,16 @@ func TestDamagedStoreIsNamedAndLeftAlone(t *testing.T) {
 	r.must(err)
 	for _, damaged := range []string{"not a database" + string(sound[14:]), string(sound[:5000]), string(sound[:4096]) + strings.Repeat("\xff", len(sound)-4096)} {
 		r.must(os.WriteFile(path, []byte(damaged), 0o600))
-		r.cli(2, []string{path + " is damaged"}, "resume", "whole", "-e", "n")
-		r.cli(2, []string{path + " is damaged"}, "run", "--id", "new", "-e", "1")
+		r.cli(5, []string{path + " is damaged"}, "resume", "whole", "-e", "n")
+		r.cli(5, []string{path + " is damaged"}, "run", "--id", "new", "-e", "1")
 		if after, _ := os.ReadFile(path); string(after) != damaged {
 			t.Fatal("the damaged file was changed")
 		}
 	}
 	r.cli(0, nil, "run", "-e", "1")
+
+	r.dir = filepath.Join(path, "under-a-file")
+	r.cli(5, []string{"set CELLBLOCK_STATE"}, "run", "--id", "new", "-e", "1")
 }
 
 // The fixture was written by the first version of the store. Never write it again.

@@ -48,7 +48,7 @@ its --flow programs are used again, unless you give either flag here.`,
 				return err
 			}
 			r.id = args[0]
-			return r.resume(cmd.Context(), cells)
+			return a.blameHost(r.resume(cmd.Context(), cells))
 		},
 	}
 	flags := cmd.Flags()

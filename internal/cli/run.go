@@ -63,10 +63,10 @@ func newRunCommand(a *app) *cobra.Command {
 			if errors.Is(err, cellblock.ErrRunExists) {
 				return fmt.Errorf("%w; go on with 'supervisor resume %s', or delete it with 'supervisor runs rm %[2]s'", err, feed.id)
 			} else if err != nil {
-				return err
+				return a.blameHost(err)
 			}
 			defer feed.close(run)
-			return feed.cells(ctx, run, sources)
+			return a.blameHost(feed.cells(ctx, run, sources))
 		},
 	}
 	cells.add(cmd.Flags())

@@ -63,10 +63,19 @@ func (c *runsCommand) with(do func(context.Context, *store.Store, []string) erro
 		if err == nil {
 			defer runs.Close()
 		} else if !errors.Is(err, store.ErrNotFound) {
-			return err
+			return c.app.blameHost(err)
 		}
-		return do(cmd.Context(), runs, args)
+		return c.app.blameHost(do(cmd.Context(), runs, args))
 	}
+}
+
+// blameHost gives a failure of the store the exit code of a host that can't be set up.
+func (a *app) blameHost(err error) error {
+	if !errors.Is(err, store.ErrStore) {
+		return err
+	}
+	fmt.Fprintln(a.stderr, "supervisor:", err)
+	return exitSandbox
 }
 
 func (c *runsCommand) list(ctx context.Context, runs *store.Store, _ []string) error {

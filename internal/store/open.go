@@ -209,6 +209,8 @@ func (s *Store) fault(err error) error {
 			ErrStore, s.path(), err)
 	case damaged || code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB:
 		return fmt.Errorf("%w: %s is damaged (%w); restore it from a backup, or move it away to start an empty one", ErrStore, s.path(), err)
+	case errors.As(err, new(*os.PathError)) || code == codes.SQLITE_CANTOPEN || code == codes.SQLITE_READONLY:
+		return fmt.Errorf("%w: %s: %w; set CELLBLOCK_STATE to a directory that you can write", ErrStore, s.path(), err)
 	}
 	return fmt.Errorf("%w: %s: %w", ErrStore, s.path(), err)
 }
