@@ -48,7 +48,7 @@ type Options struct {
 	// Pool keeps confined workers waiting. Default: none, so each run waits for its own to start.
 	Pool Pool
 	// Require lists optional layers of confinement without which nothing may run:
-	// "landlock", "userns", "pidns", "netns", "ipcns". Default: each is used where
+	// "landlock", "userns", "pidns", "netns", "ipcns", "nonroot". Default: each is used where
 	// the kernel allows, and logged where it does not.
 	Require []string
 	// Stderr gets set-up progress and the workers' own diagnostics, never a cell's

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// NoCalls, as Limits.Calls, allows no call at all. In JSON it is "calls":0.
+// NoCalls is the Limits.Calls that allows no call at all. In JSON it is "calls":0.
 const NoCalls = -1
 
 // Limits bounds a run and its frames. A zero field takes the run's value, and

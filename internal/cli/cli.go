@@ -62,7 +62,7 @@ func Main(args []string) int {
 	})
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.worker, "worker", "", "`path` of the cellworker (default: beside this program, then on PATH)")
-	flags.StringSliceVar(&a.require, "require", nil, "optional `layers` that must be in place: landlock, userns, pidns, netns, ipcns")
+	flags.StringSliceVar(&a.require, "require", nil, "optional `layers` that must be in place: landlock, userns, pidns, netns, ipcns, nonroot")
 	flags.StringVar(&a.logLevel, "log-level", "warn", "least `level` logged to stderr: debug, info, warn, error, disabled")
 	for _, command := range commands {
 		root.AddCommand(command(a))
