@@ -85,7 +85,9 @@ func (d *daemon) post(path, body, want string) error {
 	return err
 }
 
-func (d *daemon) trivial() error { return d.post("/v1/run", `{"cells":["ctx.done(1+2)"]}`, `"value":3`) }
+func (d *daemon) trivial() error {
+	return d.post("/v1/run", `{"cells":["ctx.done(1+2)"]}`, `"value":3`)
+}
 
 // open returns the path of a new run.
 func (d *daemon) open(body string) (string, error) {

@@ -99,12 +99,13 @@ func TestServeLowersAHogThatHasNoShareSet(t *testing.T) {
 	for range hogs {
 		defer d.as("ann").spin()()
 	}
-	d.until("the runaways are lowered", func() bool { return d.lowered() == hogs })
+	d.untilMetric("cellblock_workers", float64(hogs))
+	if got := d.lowered(); got > 0 {
+		t.Errorf("%d workers are lowered, with no one to make way for", got)
+	}
 	bob := d.as("bob")
 	bob.calls(bob.feed(bob.open(`{"flows":{"ask":{}}}`), `await ctx.call("ask")`), 1)
-	if got := d.lowered(); got > hogs {
-		t.Errorf("%d workers are lowered, and only %d are the hog's", got, hogs)
-	}
+	d.until("the runaways, and only they, are lowered", func() bool { return d.lowered() == hogs })
 }
 
 func TestServeDropsSlowClients(t *testing.T) {

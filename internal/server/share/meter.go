@@ -3,12 +3,13 @@
 //
 // There are two rules. A tenant that has used up its share of the rolling window
 // starts nothing until some of that use has aged out. And a tenant that is over
-// its share, or is hogging the cores right now, has its workers moved to the
+// its share, or is hogging cores that another has lately wanted, has its workers moved to the
 // kernel's idle class, where they run only when nothing else wants to.
 package share
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"time"
 )
@@ -17,6 +18,8 @@ const (
 	sampleInterval = 25 * time.Millisecond
 	// recentTime is the time constant of "right now".
 	recentTime = 500 * time.Millisecond
+	// neighbourTime is how long after its last run a tenant is still made way for.
+	neighbourTime = 5 * time.Minute
 	// longStretch is more CPU than a small cell needs, however long it has to wait for it.
 	longStretch = 5 * time.Millisecond
 )
@@ -46,6 +49,7 @@ type Account struct {
 	total     time.Duration
 	// burn is the cores that it asks for. It leaves out the workers' start-up, so that many small runs are not hogging.
 	burn, starts fading
+	worked       time.Time
 }
 
 // Account adds a tenant that may use a fraction of all the cores. 0 and 1 are no limit.
@@ -101,6 +105,21 @@ func (a *Account) hogging(now time.Time) bool {
 		}
 	}
 	return a.burn.rate(now) > m.cores/max(2, busy)/2
+}
+
+// inTheWay reports whether the tenant's workers should run last. The idle class
+// also yields to the host's other programs, so a hog with no neighbour is spared it.
+func (a *Account) inTheWay(now time.Time) bool {
+	neighbour := func(other *Account) bool { return other != a && now.Sub(other.worked) < neighbourTime }
+	return a.wait(now) > 0 || a.hogging(now) && slices.ContainsFunc(a.meter.accounts, neighbour)
+}
+
+// Overran counts a frame that ran into a limit as having wanted a core throughout,
+// however little of one it got.
+func (a *Account) Overran(compute time.Duration) {
+	a.meter.mu.Lock()
+	defer a.meter.mu.Unlock()
+	a.burn.add(a.meter.now(), min(compute, recentTime).Seconds())
 }
 
 // startsMost reports whether the tenant is the one that is emptying the pool.

@@ -48,8 +48,17 @@ func TestHoggingIsRecentAndNeedsANeighbour(t *testing.T) {
 		if !hog.hogging(time.Now()) {
 			t.Error("a tenant on both cores is not hogging")
 		}
+		if hog.inTheWay(time.Now()) {
+			t.Error("it is in the way of a tenant that has run nothing")
+		}
+		if light.worked = time.Now(); !hog.inTheWay(time.Now()) {
+			t.Error("it is not in the way of a tenant that has just run")
+		}
 		if burn(light, 0.3); light.hogging(time.Now()) || hog.hogging(time.Now()) {
 			t.Error("light use, or use that is over, is hogging")
+		}
+		if hog.Overran(time.Second); !hog.hogging(time.Now()) {
+			t.Error("a runaway that was starved of CPU did not count")
 		}
 	})
 }

@@ -31,7 +31,7 @@ func (t *Tab) Work() (done func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.working[t] = struct{}{}
-	t.stretch, t.settled = 0, m.now()
+	t.stretch, t.settled, t.account.worked = 0, m.now(), m.now()
 	t.rank(m.now())
 	if !m.sampling {
 		m.sampling = true
@@ -96,7 +96,7 @@ func (t *Tab) settle(now time.Time) {
 	if t.stretch += used; t.stretch > longStretch && t.worker.Computing() {
 		used = max(used, now.Sub(t.settled))
 	}
-	t.settled = now
+	t.settled, t.account.worked = now, now
 	t.account.burn.add(now, used.Seconds())
 }
 
@@ -104,7 +104,7 @@ func (t *Tab) rank(now time.Time) {
 	if t.worker == nil || t.worker.Death() != nil {
 		return
 	}
-	if lower := t.account.hogging(now) || t.account.wait(now) > 0; lower != t.lowered {
+	if lower := t.account.inTheWay(now); lower != t.lowered {
 		t.lowered = lower
 		schedule(t.worker.Pid(), lower)
 	}

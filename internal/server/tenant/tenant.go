@@ -76,6 +76,9 @@ func (t *Tenant) withinShare() error {
 // used, since all the others may hold what the cell saw.
 func (t *Tenant) Report(run string, frame cell.Frame) {
 	t.metrics.Frame(frame)
+	if o := frame.Outcome; o.Limit == "timeMs" || o.Reason == cell.KilledDeadline {
+		t.Account.Overran(time.Duration(frame.Usage.ComputeMs * float64(time.Millisecond)))
+	}
 	t.Log.Info().Str("run", run).Int("frame", frame.Index).Str("outcome", string(frame.Outcome.Type)).
 		Str("reason", metrics.Reason(frame.Outcome)).Float64("wallMs", frame.Usage.WallMs).Int("calls", frame.Usage.Calls).Msg("frame")
 }
