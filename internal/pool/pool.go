@@ -5,8 +5,8 @@ package pool
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -28,13 +28,20 @@ type Pool struct {
 	spawn func(context.Context) (*launch.Worker, error)
 	log   zerolog.Logger
 
-	offers   chan *launch.Worker
 	starting chan struct{} // leaves half the cores to the runs
 
-	waiting, hits, misses, replaced atomic.Int64
+	mu                     sync.Mutex
+	waiting                []*offer // oldest first
+	hits, misses, replaced int64
 
 	stop    context.CancelFunc
 	keepers sync.WaitGroup
+}
+
+type offer struct {
+	worker *launch.Worker
+	// taken gets how long to wait before replacing the worker.
+	taken chan time.Duration
 }
 
 // Stats is a pool's state and its counts so far.
@@ -51,7 +58,7 @@ func New(size int, spawn func(context.Context) (*launch.Worker, error), log zero
 	ctx, stop := context.WithCancel(context.Background())
 	p := &Pool{
 		size: size, spawn: spawn, log: log, stop: stop,
-		offers: make(chan *launch.Worker), starting: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
+		starting: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
 	}
 	for range size {
 		p.keepers.Go(func() { p.keep(ctx) })
@@ -62,24 +69,39 @@ func New(size int, spawn func(context.Context) (*launch.Worker, error), log zero
 // keep holds one place of the pool filled.
 func (p *Pool) keep(ctx context.Context) {
 	for w := p.start(ctx); w != nil; w = p.start(ctx) {
-		p.waiting.Add(1)
-		var pause time.Duration
+		o := &offer{w, make(chan time.Duration, 1)}
+		p.mu.Lock()
+		p.waiting = append(p.waiting, o)
+		p.mu.Unlock()
 		select {
-		case p.offers <- w:
-			if 2*p.waiting.Load() >= int64(p.size)-1 {
-				pause = refillDelay
-			}
+		case pause := <-o.taken:
+			sleep(ctx, pause)
 		case <-w.Done():
-			p.waiting.Add(-1)
-			p.replaced.Add(1)
-			p.log.Warn().Str("reason", string(w.Death().Reason)).Msg("a waiting worker died, and is being replaced")
-			pause = firstRetry
+			if p.withdraw(o) {
+				p.log.Warn().Str("reason", string(w.Death().Reason)).Msg("a waiting worker died, and is being replaced")
+				sleep(ctx, firstRetry)
+			}
 		case <-ctx.Done():
-			p.waiting.Add(-1)
-			w.Close()
+			if p.withdraw(o) {
+				w.Close()
+			}
 		}
-		sleep(ctx, pause)
 	}
+}
+
+// withdraw reports whether the worker had not been taken.
+func (p *Pool) withdraw(o *offer) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := slices.Index(p.waiting, o)
+	if i < 0 {
+		return false
+	}
+	p.waiting = slices.Delete(p.waiting, i, i+1)
+	if o.worker.Death() != nil {
+		p.replaced++
+	}
+	return true
 }
 
 // start returns nil only when ctx has ended. It holds its turn between tries, so
@@ -112,20 +134,27 @@ func sleep(ctx context.Context, d time.Duration) {
 
 // Take returns a waiting worker, or nil. It never waits.
 func (p *Pool) Take() *launch.Worker {
-	select {
-	case w := <-p.offers:
-		p.waiting.Add(-1)
-		p.hits.Add(1)
-		return w
-	default:
-		p.misses.Add(1)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.waiting) == 0 {
+		p.misses++
 		return nil
 	}
+	p.hits++
+	o := p.waiting[0]
+	if p.waiting = slices.Delete(p.waiting, 0, 1); len(p.waiting) >= p.size/2 {
+		o.taken <- refillDelay
+	} else {
+		o.taken <- 0
+	}
+	return o.worker
 }
 
 // Stats returns the present figures.
 func (p *Pool) Stats() Stats {
-	return Stats{Size: p.size, Waiting: int(p.waiting.Load()), Hits: p.hits.Load(), Misses: p.misses.Load(), Replaced: p.replaced.Load()}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return Stats{Size: p.size, Waiting: len(p.waiting), Hits: p.hits, Misses: p.misses, Replaced: p.replaced}
 }
 
 // Close stops refilling and kills the workers that wait.
