@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -79,7 +81,7 @@ func measurePool(r *rig) ([]row, error) {
 	const work = "A one-cell run in a fresh process, from a warm pool"
 	return []row{
 		{work: work, ours: t[3].figure(), beside: "its ceiling", peer: duration(2 * time.Millisecond), atMost: 1},
-		{work: work, ours: t[3].figure(), beside: "the npm package `run`", peer: theirs[1:].figure(), atMost: 1.0 / 3},
+		{work: work, ours: t[3].figure(), beside: "the npm package `run`", peer: theirs[1:].figure(), atMost: 0.1},
 	}, nil
 }
 
@@ -110,17 +112,15 @@ func measureSustained(r *rig) ([]row, error) {
 		return nil, err
 	}
 	defer d.close()
-	work := []func() error{
-		d.as("quiet").trivial,
-		func() error { return exec.Command("true").Run() },
-		// With no arguments the worker prints its usage and exits with 2.
-		func() error {
-			if exit, ok := errors.AsType[*exec.ExitError](exec.Command(r.worker).Run()); !ok || exit.ExitCode() != 2 {
-				return errors.New("the worker did not start")
-			}
-			return nil
-		},
+	empty := filepath.Join(r.scratch, "empty")
+	if out, err := exec.Command("go", "build", "-o", empty, "./bench/empty").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("build the empty program: %w\n%s", err, out)
 	}
+	once, err := r.script("once")
+	if err != nil {
+		return nil, err
+	}
+	work := []func() error{r.oneCell(r.sup), d.as("quiet").trivial, r.process("3", "node", once, "1+2"), r.process("", empty)}
 	rates := make([]float64, len(work))
 	rounds := r.rounds(5)
 	for range rounds {
@@ -132,9 +132,11 @@ func measureSustained(r *rig) ([]row, error) {
 			rates[i] += rate / float64(rounds)
 		}
 	}
-	const name, unit = "Sustained one-cell runs over HTTP", "a second"
+	const api, unit = "Sustained runs, a new process each", "a second"
+	ours, floor := number(rates[0], unit), number(rates[3], unit)
 	return []row{
-		{work: name, ours: number(rates[0], unit), beside: "starting `true`", peer: number(rates[1], unit)},
-		{work: name, ours: number(rates[0], unit), beside: "starting a worker that exits at once", peer: number(rates[2], unit)},
+		{work: api, ours: ours, beside: "a Node process each, with quickjs-emscripten", peer: number(rates[2], unit), atLeast: 6},
+		{work: api, ours: ours, beside: "starting an empty Go program", peer: floor},
+		{work: "Sustained runs over HTTP", ours: number(rates[1], unit), beside: "starting an empty Go program", peer: floor},
 	}, nil
 }
