@@ -184,3 +184,19 @@ func TestFilesFromAnyEditorGiveTheSameResult(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEnumOrNamespaceDeclaredAgainStartsAfresh(t *testing.T) {
+	run := testrig.Start(t, cellblock.RunOptions{})
+	for _, c := range [][2]string{
+		{"enum E { A = 'a', B = 'b' } E", `{"A":"a","B":"b"}`},
+		{"enum E { C = 'c' } E", `{"C":"c"}`},
+		{"const E = 1; E", "1"},
+		{"enum E { D = 'd' } enum E { F = 'f' } namespace E { export const g = 1 } E", `{"D":"d","F":"f","g":1}`},
+		{"namespace E { export const h = 2 } enum E { I = 'i' } E", `{"h":2,"I":"i"}`},
+		{"namespace E.Inner { export const j = 3 } E", `{"Inner":{"j":3}}`},
+		{"function E() { return 4 } namespace E { export const k = 5 } E() + E.k", "9"},
+		{"var own = { l: 6 }; enum E {} ((o: any) => {\n o.m = 7\n})(own || {});\nown", `{"l":6,"m":7}`},
+	} {
+		realmExpect(t, c[0], testrig.EvalCell(t, run, typedSource(c[0])).Outcome, realmLast(c[1]))
+	}
+}

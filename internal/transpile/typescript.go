@@ -20,7 +20,7 @@ func stripTypes(source string) (code, mappings string, rejected *cell.Outcome) {
 		}
 	}
 	out = keepLastExpression(source, out)
-	return restoreNames(source, out), out.Mappings, nil
+	return startAfresh(source, restoreNames(source, out)), out.Mappings, nil
 }
 
 // keepLastExpression undoes esbuild's dropping of a statement that folds to a
