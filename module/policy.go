@@ -68,6 +68,10 @@ func Policy(ctx context.Context, sup *cellblock.Supervisor, files []string, inpu
 	return checks, nil
 }
 
+// maxPolicyBytes bounds what the supervisor holds for one policy, each of whose
+// thousands of checks could return the same large string.
+const maxPolicyBytes = 32 << 20
+
 func (s *session) policy(ctx context.Context, file string) (checks []Check, err error) {
 	listed, err := s.do(ctx, moduleproto.KindList, file, 0)
 	if err != nil {
@@ -77,12 +81,18 @@ func (s *session) policy(ctx context.Context, file string) (checks []Check, err 
 		none := &Error{Type: Import, Message: "it exports no check: export {id, check(input)}, or an array of them", File: file}
 		return []Check{fault(file, "", "the policy did not load: ", cmp.Or(listed.failure, none))}, nil
 	}
+	room := maxPolicyBytes
 	for index, c := range listed.checks {
 		result := outcome{failure: &Error{Type: Import, Message: c.Problem, File: file}}
 		if c.Problem == "" {
 			if result, err = s.check(ctx, file, index, listed.checks); err != nil {
 				return checks, err
 			}
+		}
+		if room -= result.size(); room < 0 {
+			over := &Error{Type: Limit, File: file, Line: max(0, c.Line), Message: "its result takes the policy past the cap of " +
+				value.Size(maxPolicyBytes) + " for all its checks, so the rest were not run"}
+			return append(checks, fault(file, c.ID, fmt.Sprintf("the check %q is broken: ", c.ID), over)), nil
 		}
 		checks = append(checks, judge(file, c, result))
 	}

@@ -90,3 +90,15 @@ throw new Error("no");
 		"p.ts map error ...returned Map at [0].message...", "p.ts stalls error ...<stalled p.ts:10>", "p.ts spins error ...<limit p.ts:11>",
 		"p.ts default[10] error ...has no id...", `p.ts sees info {"ports":[22]}`)
 }
+
+func TestAPolicysResultsAreCappedInAll(t *testing.T) {
+	project(t, `
+-- large.js --
+const message = "x".repeat(12 << 20);
+export default Array.from({ length: 4000 }, (_, i) => ({ id: "c" + i, check: () => ({ severity: "info", message }) }));
+-- next.js --
+export default { id: "n", check: () => [] };
+`)
+	expectChecks(t, module.Options{}, []string{"large.js", "next.js"}, "large.js c0 info x...", "large.js c1 info x...",
+		"large.js c2 error ...the cap of 32 MiB...<limit large.js...", "next.js n ok")
+}

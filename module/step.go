@@ -43,6 +43,18 @@ type outcome struct {
 	checks    []moduleproto.Check
 }
 
+// size is how much of a worker's text the outcome holds.
+func (o outcome) size() int {
+	size := len(o.value)
+	if o.failure != nil {
+		size += len(o.failure.Message)
+	}
+	for _, offender := range o.offenders {
+		size += len(offender.Path) + len(offender.Found)
+	}
+	return size
+}
+
 func (s *session) do(ctx context.Context, kind, file string, check int) (outcome, error) {
 	request, blob := moduleproto.Step{Check: check}, []byte(nil)
 	st := &step{session: s, file: file, sheet: prints.New(s.limits.PrintBytes)}
