@@ -110,3 +110,12 @@ func TestPrintsOfHugeStringsStaySmall(t *testing.T) {
 		t.Errorf("600 MiB of prints took the worker to %d MiB", peak>>20)
 	}
 }
+
+func TestTheRestOfTheConsoleFailsNoCell(t *testing.T) {
+	frame := testrig.Eval(t, testrig.Start(t, cellblock.RunOptions{}), `console.time("a"); console.clear(); console.groupCollapsed("g");
+		console.count(); console.count(); console.countReset(); console.count(); console.groupEnd(); console.timeEnd("a"); 1`)
+	const want = "g\ndefault: 1\ndefault: 2\ndefault: 1\na: not timed, since no clock runs here\n"
+	if frame.Outcome.Last != "1" || frame.Prints != want {
+		t.Errorf("got %+v and the prints %q", frame.Outcome, frame.Prints)
+	}
+}

@@ -6,7 +6,8 @@ const { getTime } = Date.prototype;
 const orNow = (date: unknown) => (date === undefined ? Date.now() : date);
 
 // V8 gives a plain space before AM and PM, which code that splits the text relies on, and "Mar 24" for "Mar ’24".
-const asV8 = (text: unknown) => (text as string).replaceAll("\u202f", " ").replace(" ’", " ");
+// London's winter is "GMT", with no offset.
+const asV8 = (text: unknown) => (text as string).replaceAll("\u202f", " ").replace(" ’", " ").replace(/GMT\+0$/, "GMT");
 const partsAsV8 = (parts: unknown) => (parts as { value: string }[]).map((part) => ({ ...part, value: asV8(part.value) }));
 
 export function dateTimeFormat(locales: unknown, options: unknown): Formatter {
