@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -183,4 +184,26 @@ func TestCancellingKillsTheWorker(t *testing.T) {
 	if _, err := run.Eval(t.Context(), cell.Cell{Source: "1"}); !errors.Is(err, cellblock.ErrClosed) {
 		t.Errorf("Eval after Close: %v", err)
 	}
+}
+
+func TestAResultThatCannotFitLeavesTheRealmAlive(t *testing.T) {
+	giving := func(result string) cell.Flow {
+		return cell.Flow{Run: func(context.Context, cell.Call) (json.RawMessage, error) { return []byte(result), nil }}
+	}
+	run := testrig.Start(t, cellblock.RunOptions{Limits: cell.Limits{MemoryBytes: 2 << 20}, Flows: cell.Catalog{
+		"text": giving(`"` + strings.Repeat("x", 3<<20) + `"`),
+		// Small as JSON, and large once it is built.
+		"objects": giving("[" + strings.Repeat("{},", 100_000) + "1]"),
+		"small":   giving("1"),
+	}})
+	realmPlay(t, run, realmStep{"let kept = 7; kept", realmLast("7")})
+	for _, name := range []string{"text", "objects"} {
+		realmPlay(t, run, realmStep{`kept = await ctx.call("` + name + `")`, realmLimit("memoryBytes")},
+			realmStep{`kept + await ctx.call("small")`, realmLast("8")})
+	}
+}
+
+func TestSpreadingALargeArrayNamesTheRemedy(t *testing.T) {
+	realmPlay(t, testrig.Start(t, cellblock.RunOptions{}),
+		realmStep{"Math.max(...Array(70000).fill(1))", realmRaised("RangeError", "use a loop, reduce or concat", 1)})
 }
