@@ -99,3 +99,16 @@ export default [await why("./b.mjs"), await why("./nope.mjs"), await why("./thro
 	const broken = "import broken.mjs:1: SyntaxError..."
 	expect(t, module.Options{}, "a.mjs", broken, "b.mjs", broken, "c.mjs", broken, "good.mjs", "1", "catches.mjs", `["SyntaxError","catches.mjs","late"]`)
 }
+
+func TestATypeExportedAsAValueNamesTheRemedy(t *testing.T) {
+	project(t, `
+-- types.ts --
+export interface Shape {}
+export const sides = 3;
+-- barrel.ts --
+export { Shape, sides } from "./types";
+-- mended.ts --
+export { type Shape, sides } from "./types";
+`)
+	expect(t, module.Options{}, "barrel.ts", `import barrel.ts:1: ...no export named "Shape"...write "export type"...`, "mended.ts", `{"sides":3}`)
+}

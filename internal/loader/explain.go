@@ -113,6 +113,9 @@ func (l *Loader) missingExport(thrown *engine.Exception) *moduleproto.Failure {
 			// The engine cuts a long path short.
 			if target, failure := l.find(from, specifier, false); failure == nil && strings.HasPrefix(target.path, prefix) {
 				message := fmt.Sprintf("SyntaxError: %s has no export named %q", target.path, name)
+				if strings.Contains(target.source, "interface "+name) || strings.Contains(target.source, "type "+name) {
+					message += `. If that is a type, write "export type" or "import type": each file is compiled on its own`
+				}
 				return &moduleproto.Failure{Type: moduleproto.Import, Message: message, File: from.path, Line: from.lineOfImport(specifier)}
 			}
 		}
