@@ -95,7 +95,7 @@ func measureLiveChart(r *rig) ([]row, error) {
 		return nil, err
 	}
 	var c *live.Component
-	t, err := r.interleave(10,
+	t, err := r.interleave(5,
 		func() (err error) {
 			c, err = live.Mount(r.ctx, r.sup, live.Options{Source: string(source)})
 			return err

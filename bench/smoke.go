@@ -120,6 +120,11 @@ func measureSmokeMemory(r *rig) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A chart costs its worker much time, and the supervisor nothing more.
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		source, _ := os.ReadFile(path) // the command reports a file that can't be read
+		return strings.Contains(string(source), "Chart")
+	})
 	total := r.rounds(500)
 	args := []string{"smoke", "--json", "--markup", "--strict"}
 	// The extra artifacts keep the process alive for the last reading.

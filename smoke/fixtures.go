@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
+	"strings"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/protocol"
+	"github.com/cellblock-run/cellblock/internal/textfile"
 )
 
 // Fixtures are real answers for an artifact's requests. A request with no
@@ -36,16 +36,15 @@ type Response struct {
 func ParseFixtures(data []byte) (Fixtures, error) {
 	const shape = `{"tools": {"a.b": RESULT}, "fetch": {"URL": {"status": 200, "headers": {}, "body": BODY}}}`
 	var f Fixtures
+	if err := textfile.CheckJSON(string(data)); err != nil {
+		return f, err
+	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&f)
-	if err == nil && decoder.More() {
-		err = errors.New("more text follows the object")
-	}
-	if err != nil {
+	if err := decoder.Decode(&f); err != nil {
 		return Fixtures{}, fmt.Errorf("%w; fixtures look like %s", err, shape)
 	}
-	_, err = f.encode()
+	_, err := f.encode()
 	return f, err
 }
 
@@ -61,11 +60,11 @@ func (f Fixtures) encode() ([]byte, error) {
 		}
 		if body := bytes.TrimSpace(response.Body); !bytes.HasPrefix(body, []byte(`"`)) || json.Unmarshal(body, &reply.Body) != nil {
 			reply.Body = string(body)
-			if len(response.Headers) == 0 {
-				reply.Headers["content-type"] = "application/json"
-			}
+			reply.Headers["content-type"] = "application/json"
 		}
-		maps.Copy(reply.Headers, response.Headers)
+		for name, value := range response.Headers {
+			reply.Headers[strings.ToLower(name)] = value
+		}
 		wire.Fetch[url] = reply
 	}
 	data, err := json.Marshal(wire)

@@ -59,6 +59,8 @@ func effect(body string) string {
 	return app("const ref = useRef(), [text, show] = useState(''); useEffect(() => {" + body + "\n}, []); return <p ref={ref}>{text}</p>")
 }
 
+const canvas = "document.createElement('canvas').getContext('2d')."
+
 func TestFaultsOfTheArtifactFail(t *testing.T) {
 	const boundary = "\nclass B extends React.Component { state = {}; static getDerivedStateFromError() { return {bad: true} } render() { return this.state.bad ? <Nope /> : this.props.children } }"
 	expect(t, smoke.Failed, smoke.Options{}, []expectation{
@@ -96,6 +98,13 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 		{name: "own root", source: "import {createRoot} from 'react-dom/client';\nconst A = () => null.x;\ncreateRoot(document.getElementById('root')).render(<A />)", phase: "render", line: 2},
 		{name: "router's own boundary", source: "import {createMemoryRouter, RouterProvider} from 'react-router-dom';\nconst Bad = () => null.x;\n" +
 			"const router = createMemoryRouter([{path: '/', element: <Bad />}]);\n" + app("return <RouterProvider router={router} />"), line: 2},
+		{name: "radius", source: effect(canvas + "arc(0, 0, -5, 0, 1)"), line: 2, message: "(-5) is negative"},
+		{name: "gradient", source: effect(canvas + "createLinearGradient(0, 0, NaN, 1)"), line: 2, message: "non-finite"},
+		{name: "colour", source: effect(canvas + "createLinearGradient(0, 0, 1, 1).addColorStop(0, undefined + '80')"), message: "undefined80"},
+		{name: "numeric id", source: effect("document.querySelector('#1a')"), line: 2, message: "not a valid selector"},
+		{name: "built-in as a tag", source: "import {Sun} from 'lucide-react';\n" + app("return <><Sun /><Image /></>"), line: 3, message: "Import the component"},
+		{name: "promise as a cleanup", source: app("const [n, set] = useState(0); useEffect(async () => set(1), [n]); return n"), message: "must not be async"},
+		{name: "throw inside React", source: app("return useMemo(5, [])"), line: 2, message: "not a function"},
 		{name: "dead zone", source: app("const a = b;\nconst b = 1"), line: 2, message: "Cannot access 'b' before initialization"},
 		{name: "bad date", source: app("return new Date('soon').toISOString()"), message: "RangeError"},
 	})
@@ -159,6 +168,12 @@ func TestSoundArtifactsPass(t *testing.T) {
 		{name: "brand icon", source: "import {Github} from 'lucide-react';\n" + app("return <Github />"), warning: "Github", markup: "<svg"},
 		{name: "boundary", source: "class B extends React.Component { state = {}; static getDerivedStateFromError() { return {bad: true} } render() { return this.state.bad ? 'sorry' : this.props.children } }\n" +
 			"const Bad = () => null.x;\n" + app("return <B><Bad /></B>"), warning: "boundary caught", markup: "sorry"},
+		{name: "finite chain", source: app("const [n, set] = useState(0); useEffect(() => { if (n < 200) set(n + 1) }, [n]); return n"), warning: "chain of updates ended", markup: "200"},
+		{name: "timer order", source: effect("let ticks = 0, data; const id = setInterval(() => { if (++ticks === 50) { data = {a: 'in order'}; clearInterval(id) } }, 10);" +
+			"setTimeout(() => show(data.a), 1400)"), markup: "in order"},
+		{name: "Option", source: effect("const s = document.createElement('select'); s.add(new Option('a', 'b')); s.add(new Option('c', 'd', false, true), 0); show(s.value + s.options[1].text)"), markup: "da"},
+		{name: "adjacent HTML", source: effect("ref.current.insertAdjacentHTML('afterend', '<i>next</i>')"), markup: "<i>next</i>"},
+		{name: "ignored arc", source: effect(canvas + "arc(NaN, 0, -5, 0, 1); document.querySelector('a[href=\"#1\"]')")},
 		{name: "own logging", source: effect("console.error('Maximum update depth exceeded, I say')")},
 		{name: "loading", source: app("const q = useQuery(tools.a.b.queryOptions({})), i = useInfiniteQuery(tools.a.c.infiniteQueryOptions({})); useMutation(tools.a.d.mutationOptions());" +
 			"useQueryClient().invalidateQueries(tools.a.pathFilter()); return q.status + i.status + JSON.stringify(tools.a.b.queryKey(1)).length"), markup: "pendingpending"},

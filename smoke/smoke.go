@@ -163,12 +163,12 @@ func Versions(ctx context.Context, sup *cellblock.Supervisor, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	answer, _, err := c.ask(ctx, protocol.KindVersions, nil, nil)
+	answer, _, err := c.ask(ctx, protocol.KindVersions, nil, nil, c.Time)
 	return answer.Libraries, err
 }
 
 // ask starts a worker for one request.
-func (c *checker) ask(ctx context.Context, kind string, body any, blob []byte) (answer protocol.Verdict, markup string, err error) {
+func (c *checker) ask(ctx context.Context, kind string, body any, blob []byte, limit time.Duration) (answer protocol.Verdict, markup string, err error) {
 	if c.broken != nil {
 		return answer, "", c.broken
 	}
@@ -178,7 +178,7 @@ func (c *checker) ask(ctx context.Context, kind string, body any, blob []byte) (
 	}
 	defer worker.Close()
 	reply, err := worker.Exchange(ctx, protocol.Message(kind, body, blob), launch.Budget{
-		Compute: c.Time, Accept: []string{protocol.KindVerdict}, MaxBlob: int64(c.maxMarkup()),
+		Compute: limit, Accept: []string{protocol.KindVerdict}, MaxBlob: int64(c.maxMarkup()),
 	})
 	if err != nil {
 		return answer, "", err

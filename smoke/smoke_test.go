@@ -49,7 +49,7 @@ func TestInteractReportsTheStepThatBroke(t *testing.T) {
 
 func TestFixturesAnswer(t *testing.T) {
 	fixtures, err := smoke.ParseFixtures([]byte(`{"tools": {"crm.list": ["Ada"]},
-		"fetch": {"/a": {"body": {"n": 4}}, "POST /a": {"status": 404, "body": "gone"}}}`))
+		"fetch": {"/a": {"body": {"n": 4}, "headers": {"X-Total": "9"}}, "POST /a": {"status": 404, "body": "gone"}}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,9 +57,10 @@ func TestFixturesAnswer(t *testing.T) {
 		{name: "tool", source: app("return useQuery(tools.crm.list.queryOptions({})).data?.[0]"), markup: "Ada"},
 		{name: "other tool", source: app("return useQuery(tools.crm.get.queryOptions({})).status"), markup: "pending"},
 		{name: "json", source: effect("fetch('/a?page=2').then(r => r.json()).then(j => show('n' + j.n))"), markup: "n4"},
+		{name: "headers", source: effect("fetch('/a').then(r => show(r.headers.get('x-total') + r.headers.get('content-type')))"), markup: "9application/json"},
 		{name: "method", source: effect("fetch('/a', {method: 'post'}).then(async r => show(r.ok + await r.text()))"), markup: "falsegone"},
 	})
-	for _, bad := range []string{`{"crm.list": []}`, `[]`, `{"fetch": {"/a": {"status": 9}}}`, `{} {}`} {
+	for _, bad := range []string{`{"crm.list": []}`, `[]`, `{"fetch": {"/a": {"status": 9}}}`, `{} {}`, `{}}`} {
 		if _, err := smoke.ParseFixtures([]byte(bad)); err == nil {
 			t.Errorf("ParseFixtures accepted %s", bad)
 		}
@@ -136,6 +137,18 @@ func TestCheckAllStops(t *testing.T) {
 	}
 	if !slices.EqualFunc(errs, []error{nil, context.Canceled}, errors.Is) {
 		t.Errorf("after a cancel the errors were %v", errs)
+	}
+}
+
+// The source blocks just after React's first report, so that no machine is quick enough to reach the last.
+func TestAReportedLoopFailsAtTheTimeLimit(t *testing.T) {
+	source := app("const [n, set] = useState(0); while (n === 60);\nuseEffect(() => set(n + 1)); return n")
+	var v smoke.Verdict
+	for limit := time.Second; limit < patient && v.Status != smoke.Failed; limit *= 3 { // a loaded machine needs longer to get there
+		v = check(t, source, smoke.Options{Time: limit})
+	}
+	if v.Status != smoke.Failed || v.Line != 3 || !strings.Contains(v.Message, "Maximum update depth") {
+		t.Errorf("got %+v", v)
 	}
 }
 

@@ -79,10 +79,7 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 		v.Message = fmt.Sprintf("The source is %d bytes, and the cap is %d MiB.", len(artifact.Source), cell.MaxSourceBytes>>20)
 		return v, nil
 	}
-	answer, html, err := c.ask(ctx, protocol.KindSmoke, protocol.Smoke{
-		Name: v.File, SourceSize: len(artifact.Source),
-		Interact: c.Interact, MaxMarkup: c.maxMarkup(), Time: c.Time, MemoryBytes: c.MemoryBytes,
-	}, append([]byte(artifact.Source), c.fixtures...))
+	answer, html, err := c.render(ctx, v.File, artifact.Source)
 	if ctx.Err() != nil {
 		return Verdict{}, context.Cause(ctx)
 	}
@@ -98,6 +95,31 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 	}
 	v.Ms = time.Since(start).Milliseconds()
 	return v, nil
+}
+
+// render asks a worker for its verdict. Throttling reorders timers, so a failure
+// under it counts only if a second worker, whose timers run on time, fails too.
+func (c *checker) render(ctx context.Context, name, source string) (protocol.Verdict, string, error) {
+	request := protocol.Smoke{
+		Name: name, SourceSize: len(source),
+		Interact: c.Interact, MaxMarkup: c.maxMarkup(), Time: c.Time, MemoryBytes: c.MemoryBytes,
+	}
+	blob := append([]byte(source), c.fixtures...)
+	deadline := time.Now().Add(c.Time)
+	doubtful := func(v protocol.Verdict) bool { return Status(v.Status) == Failed && v.ThrottledAt > 0 }
+	first, html, err := c.ask(ctx, protocol.KindSmoke, request, blob, c.Time)
+	if err != nil || !doubtful(first) {
+		return first, html, err
+	}
+	if request.PromptUntil, request.Time = first.ThrottledAt, time.Until(deadline); request.Time > 0 {
+		second, html, err := c.ask(ctx, protocol.KindSmoke, request, blob, request.Time)
+		if err == nil && Status(second.Status) != Inconclusive && !doubtful(second) {
+			return second, html, nil
+		}
+	}
+	first.Status = string(Inconclusive)
+	first.Message += "\nThe check had slowed the artifact's timers, which may be the cause, and could not confirm this with them on time."
+	return first, html, nil
 }
 
 // take copies what is in bounds of a worker's answer, which is not to be trusted.

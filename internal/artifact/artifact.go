@@ -75,6 +75,13 @@ func transform(code, extension string) (result api.TransformResult) {
 			if second := api.Transform(code, options(loaders[1])); len(second.Errors) == 0 {
 				result = second
 			}
+		} else if extension == ".jsx" || extension == ".js" {
+			// TSX lets a name replace an imported one, which might be a type. JavaScript does not.
+			for _, m := range api.Transform(code, options(api.LoaderJSX)).Errors {
+				if strings.HasSuffix(m.Text, "has already been declared") {
+					result.Errors = append(result.Errors, m)
+				}
+			}
 		}
 	})
 	return result

@@ -67,3 +67,18 @@ func TestCallee(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTypeScriptMayRedeclareAnImport(t *testing.T) {
+	for _, source := range []string{
+		"import {A} from 'a';\nimport {A} from 'b'; export default A",
+		"import {A} from 'a';\nconst A = () => null; export default A",
+	} {
+		_, err := Compile("a.jsx", source)
+		if fault, ok := errors.AsType[*Error](err); !ok || fault.Line != 2 {
+			t.Errorf("%q: got %#v", source, err)
+		}
+		if _, err := Compile("a.tsx", source); err != nil {
+			t.Errorf("%q as TSX: %v", source, err)
+		}
+	}
+}

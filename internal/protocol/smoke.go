@@ -32,6 +32,8 @@ type Smoke struct {
 	MaxMarkup   int `json:",omitempty"`
 	Time        time.Duration
 	MemoryBytes int64
+	// PromptUntil is an earlier verdict's ThrottledAt: no timer is throttled before it.
+	PromptUntil float64 `json:",omitempty"`
 }
 
 // Verdict answers a Smoke. Its blob is the markup, which is not yet sanitised.
@@ -44,6 +46,8 @@ type Verdict struct {
 	Warnings       []string          `json:",omitempty"`
 	Libraries      map[string]string `json:",omitempty"`
 	MarkupDropped  bool              `json:",omitempty"`
+	// ThrottledAt is the virtual time of a finding that timers out of order may have caused.
+	ThrottledAt float64 `json:",omitempty"`
 }
 
 // Fixtures are the answers to tools and to fetch, as the kit reads them.

@@ -43,17 +43,18 @@ func Check(inst *engine.Instance, request protocol.Smoke, source string, fixture
 		found, err = run(inst, compiled, request, fixtures)
 	}
 	if err != nil {
-		return unfinished(inst, request, err), ""
+		return unfinished(inst, request, script, err), ""
 	}
 	return found.verdict(request.Name, script), found.Markup
 }
 
 func run(inst *engine.Instance, compiled engine.Value, request protocol.Smoke, fixtures json.RawMessage) (found result, err error) {
 	options, err := json.Marshal(struct {
-		Interact bool            `json:"interact"`
-		Markup   int             `json:"markup"`
-		Fixtures json.RawMessage `json:"fixtures,omitempty"`
-	}{request.Interact, request.MaxMarkup, fixtures})
+		Interact    bool            `json:"interact"`
+		Markup      int             `json:"markup"`
+		Fixtures    json.RawMessage `json:"fixtures,omitempty"`
+		PromptUntil float64         `json:"promptUntil,omitempty"`
+	}{request.Interact, request.MaxMarkup, fixtures, request.PromptUntil})
 	if err != nil {
 		return found, err
 	}
@@ -104,9 +105,10 @@ func refusal(script *artifact.Script, thrown *engine.Exception) protocol.Verdict
 }
 
 // unfinished words a check that a limit, or a fault of the kit's own, ended.
-func unfinished(inst *engine.Instance, request protocol.Smoke, err error) protocol.Verdict {
+func unfinished(inst *engine.Instance, request protocol.Smoke, script *artifact.Script, err error) protocol.Verdict {
 	v := protocol.Verdict{Status: inconclusive}
-	switch inst.Cut() {
+	cut := inst.Cut()
+	switch cut {
 	case engine.CutTime:
 		v.Message = fmt.Sprintf("The check reached its time limit of %v. The artifact loops for ever, or needs more time here than in a browser.", request.Time)
 	case engine.CutMemory:
@@ -117,5 +119,12 @@ func unfinished(inst *engine.Instance, request protocol.Smoke, err error) protoc
 	inst.Finish()
 	inst.Begin(10)
 	v.Phase, _ = inst.Call("smokePhase") // the verdict stands without it
+	if cut == engine.CutTime {
+		var loop result
+		if text, err := inst.Call("smokeLoop"); err == nil && json.Unmarshal([]byte(text), &loop) == nil {
+			loop.ThrottledAt = 0 // there is no time for a second look
+			return loop.verdict(request.Name, script)
+		}
+	}
 	return v
 }

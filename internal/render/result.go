@@ -21,6 +21,7 @@ type result struct {
 	Libraries     map[string]string
 	Markup        string
 	MarkupDropped bool
+	ThrottledAt   float64
 }
 
 type note struct {
@@ -31,7 +32,7 @@ type note struct {
 func (r *result) verdict(name string, script *artifact.Script) protocol.Verdict {
 	v := protocol.Verdict{
 		Status: cmp.Or(r.Status, "ok"), Phase: r.Phase, Line: cmp.Or(script.Line(r.Stack), r.Line),
-		Message: r.Message, Libraries: r.Libraries, MarkupDropped: r.MarkupDropped,
+		Message: r.Message, Libraries: r.Libraries, MarkupDropped: r.MarkupDropped, ThrottledAt: r.ThrottledAt,
 	}
 	// The engine does not say what it could not call.
 	if before, ok := strings.CutSuffix(v.Message, "TypeError: not a function"); ok {

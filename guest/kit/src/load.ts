@@ -33,6 +33,14 @@ function importedValues(entry: Import, module: Module, warn: Warn): unknown[] {
   });
 }
 
+/** Stands for a built-in class that is used as a tag because the component of that name was not imported. */
+function builtInTag(name: string): ComponentType {
+  const Tag = () => {
+    throw new LoadError("artifact", `<${name}> is the browser's own ${name} class, which is no component. Import the component of that name.`);
+  };
+  return Object.assign(Tag, { displayName: name });
+}
+
 /**
  * Puts the names that an artifact mentions in scope, as globals, so that its own declarations win. An artifact that
  * imports from a module gets no more of that module for free: there, a name not imported is a forgotten import.
@@ -43,11 +51,13 @@ function bindScope(program: Program, warn: Warn): Map<unknown, unknown> {
   const meant = new Map<unknown, unknown>();
   for (const name of program.words) {
     const found = scope().get(name);
-    if (!found || (found.from && imported.has(family(found.from)))) continue;
+    if (!found) continue;
+    const forgotten = found.from && imported.has(family(found.from));
     if (Object.hasOwn(globalThis, name)) {
-      meant.set(Reflect.get(globalThis, name), found.value);
+      meant.set(Reflect.get(globalThis, name), forgotten ? builtInTag(name) : found.value);
       continue;
     }
+    if (forgotten) continue;
     const settle = (value: unknown) => void Object.defineProperty(globalThis, name, { value, configurable: true, writable: true });
     Object.defineProperty(globalThis, name, {
       configurable: true,

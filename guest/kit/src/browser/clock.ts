@@ -23,6 +23,8 @@ export const clock = {
   origin: start,
   /** The least delay of a timer. */
   minDelay: 0,
+  /** Set when `minDelay` holds a timer back. */
+  delayed: false,
   /** The time from a request for an animation frame to that frame. */
   frameGap: 16,
   /** How many timers may be pending. Setting one more throws. */
@@ -55,7 +57,7 @@ export const clock = {
     }
     const [id, timer] = next;
     if (timer.every === undefined) timers.delete(id);
-    else timer.due = clock.now + Math.max(timer.every, clock.minDelay, 1);
+    else timer.due = dueAfter(Math.max(timer.every, 1));
     guarded(timer.run);
     return "timer";
   },
@@ -66,6 +68,11 @@ export const clock = {
     clock.origin = start - clock.now;
   },
 };
+
+function dueAfter(ms: number): number {
+  if (ms < clock.minDelay) clock.delayed = true;
+  return clock.now + Math.max(ms, clock.minDelay);
+}
 
 function earliest(): [number, Timer] | undefined {
   let first: [number, Timer] | undefined;
@@ -86,7 +93,7 @@ function setTimer(handler: unknown, delay: unknown, args: unknown[], repeats: bo
   if (timers.size >= clock.maxTimers) throw new RangeError(`At most ${clock.maxTimers} timers may be pending`);
   const ms = Math.max(Number(delay) | 0, 0);
   timers.set(++lastId, {
-    due: clock.now + Math.max(ms, clock.minDelay),
+    due: dueAfter(ms),
     every: repeats ? ms : undefined,
     run: () => typeof handler === "function" && handler(...args),
   });

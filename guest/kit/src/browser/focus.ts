@@ -18,9 +18,17 @@ function moveFocus(to: Element | null): void {
   to?.dispatchEvent(new FocusEvent("focusin", { relatedTarget: from, bubbles: true }));
 }
 
+const actors = new Set(["button", "input", "select", "textarea", "label"]);
+
+/** As `closest`, which compiles its selector on every call. */
+function nearest(element: Element | null, matches: (element: Element) => boolean): Element | null {
+  while (element && !matches(element)) element = element.parentElement;
+  return element;
+}
+
 /** Clicks as a browser does: a checkbox flips, a label passes the click on, and a submit button submits. */
 export function click(element: Element, init: MouseEventInit = {}): void {
-  if (element.closest("button[disabled],input[disabled]")) return;
+  if (nearest(element, (at) => /^(button|input)$/.test(at.localName) && at.hasAttribute("disabled"))) return;
   const box = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type) ? element : undefined;
   const was = box?.checked ?? false;
   if (box) setNatively(box, "checked", box.type === "radio" || !was);
@@ -33,7 +41,7 @@ export function click(element: Element, init: MouseEventInit = {}): void {
     box.dispatchEvent(new Event("input", { bubbles: true }));
     box.dispatchEvent(new Event("change", { bubbles: true }));
   }
-  const actor = element.closest<HTMLButtonElement | HTMLLabelElement>("button,input,select,textarea,label");
+  const actor = nearest(element, (at) => actors.has(at.localName)) as HTMLButtonElement | HTMLLabelElement | null;
   if (actor instanceof HTMLLabelElement) actor.control?.click();
   else if (actor?.type === "submit" && actor.isConnected) actor.form?.requestSubmit(actor);
   else if (actor?.type === "reset") actor.form?.reset();

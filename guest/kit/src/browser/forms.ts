@@ -153,6 +153,9 @@ define(HTMLOptionElement.prototype as Stateful<HTMLOptionElement>, {
   get text(): string {
     return this.textContent?.trim() ?? "";
   },
+  set text(text: string) {
+    this.textContent = text;
+  },
   get selected(): boolean {
     return this[ticked] ?? this.defaultSelected;
   },
@@ -164,7 +167,18 @@ define(HTMLOptionElement.prototype as Stateful<HTMLOptionElement>, {
   },
 });
 
+define(globalThis, {
+  Option: function Option(text = "", value?: string, defaultSelected = false, selected = false) {
+    const option = Object.assign(document.createElement("option"), { text, defaultSelected });
+    return Object.assign(option, value === undefined ? {} : { value }, selected ? { selected } : {});
+  },
+});
+
 define(HTMLSelectElement.prototype, {
+  add(option: Element, before?: Element | number | null): void {
+    const next = typeof before === "number" ? optionsOf(this)[before] : before;
+    (next?.parentNode ?? this).insertBefore(option, next ?? null);
+  },
   get type(): string {
     return this.multiple ? "select-multiple" : "select-one";
   },

@@ -1,8 +1,10 @@
 // A browser for React to run in, on top of core/web. Importing this installs it; each file builds on those above it.
+import { markEnd } from "./lacks";
 import "./clock";
 import "./repeatable";
 import "./events";
 import "./dom";
+import "./selectors";
 import "./style";
 import "./layout";
 import "./focus";
@@ -10,6 +12,5 @@ import "./forms";
 import "./media";
 import "./network";
 import "./window";
-import { markEnd } from "./lacks";
 
 markEnd();

@@ -17,15 +17,21 @@ function place(frame: string) {
   return { file, line: Number(line), column: Number(column) };
 }
 
-/** Marks the caller's place as the end of the browser's code, which opens its bundle. */
+// The browser's code starts here. The bundler puts CommonJS packages, React among them, before it.
+const start = place(new Error().stack?.split("\n")[0] ?? "");
+
+type Place = typeof start;
+const before = (a: Place, b: Place) => a.line < b.line || (a.line === b.line && a.column < b.column);
+
+/** Marks the caller's place as the end of the browser's code. */
 export function markEnd(): void {
   end = place(new Error().stack?.split("\n")[1] ?? "");
 }
 
 /** Whether a line of a stack trace is in the browser's own code. */
 export function inBrowser(frame: string): boolean {
-  const { file, line, column } = place(frame);
-  return file === end.file && (line < end.line || (line === end.line && column < end.column));
+  const at = place(frame);
+  return at.file === end.file && before(start, at) && before(at, end);
 }
 
 /** A value that passes a feature test, as the real one would, and reports any real use of it. */

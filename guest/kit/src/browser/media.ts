@@ -23,23 +23,55 @@ export const pixels = { read: false };
 class Path {}
 define(Path.prototype, noops("addPath arc arcTo bezierCurveTo closePath ellipse lineTo moveTo quadraticCurveTo rect roundRect"));
 
-const gradient = () => ({ addColorStop: noop });
+function finite(method: string, values: unknown[]): void {
+  if (values.every((value) => Number.isFinite(Number(value)))) return;
+  throw new TypeError(`Failed to execute '${method}': The provided double value is non-finite.`);
+}
+
+/** Checks the arguments at `places`. A call with a non-finite number is ignored before its radius is looked at. */
+function radii(method: string, ...places: number[]) {
+  return (...args: number[]): void => {
+    const negative = places.find((place) => args[place] < 0);
+    if (negative === undefined || !args.every((value) => Number.isFinite(Number(value ?? 0)))) return;
+    throw new DOMException(`Failed to execute '${method}': The radius provided (${args[negative]}) is negative.`, "IndexSizeError");
+  };
+}
+
+function addColorStop(offset: number, color: unknown): void {
+  finite("addColorStop", [offset]);
+  if (offset < 0 || offset > 1) throw new DOMException(`Failed to execute 'addColorStop': The provided value (${offset}) is outside the range (0.0, 1.0).`, "IndexSizeError");
+  // Only what is surely no colour: a missing value put into a text, or opacity digits put after a function.
+  if (/undefined|NaN|\[object|\)[\da-f]{2}$/.test(String(color))) {
+    throw new DOMException(`Failed to execute 'addColorStop': The value provided ('${color}') could not be parsed as a color.`, "SyntaxError");
+  }
+}
+
+function gradient(method: string, count: number, ...places: number[]) {
+  const checkRadii = radii(method, ...places);
+  return (...args: number[]) => {
+    finite(method, args.slice(0, count));
+    checkRadii(...args);
+    return { addColorStop };
+  };
+}
 
 class Context2D {
   constructor(public canvas: HTMLCanvasElement) {}
 }
 define(Context2D.prototype, {
-  ...noops("arcTo beginPath bezierCurveTo clearRect clip closePath drawImage ellipse fill fillRect fillText lineTo moveTo"),
+  ...noops("beginPath bezierCurveTo clearRect clip closePath drawImage fill fillRect fillText lineTo moveTo"),
   ...noops("putImageData quadraticCurveTo rect reset resetTransform restore rotate roundRect save scale setLineDash"),
   ...noops("setTransform stroke strokeRect strokeText transform translate"),
   ...{ fillStyle: "#000000", strokeStyle: "#000000", font: "10px sans-serif", textAlign: "start", textBaseline: "alphabetic" },
   ...{ lineWidth: 1, lineCap: "butt", lineJoin: "miter", lineDashOffset: 0, miterLimit: 10, globalAlpha: 1, filter: "none" },
   ...{ shadowBlur: 0, shadowColor: "rgba(0, 0, 0, 0)", shadowOffsetX: 0, shadowOffsetY: 0 },
   ...{ globalCompositeOperation: "source-over", imageSmoothingEnabled: true },
-  arc: noop,
-  createLinearGradient: gradient,
-  createRadialGradient: gradient,
-  createConicGradient: gradient,
+  arc: radii("arc", 2),
+  arcTo: radii("arcTo", 4),
+  ellipse: radii("ellipse", 2, 3),
+  createLinearGradient: gradient("createLinearGradient", 4),
+  createRadialGradient: gradient("createRadialGradient", 6, 2, 5),
+  createConicGradient: gradient("createConicGradient", 3),
   createPattern: () => ({ setTransform: noop }),
   createImageData: (from: number | ImageData, height: number) =>
     typeof from === "object" ? new PageImageData(from.width, from.height) : new PageImageData(from, height),

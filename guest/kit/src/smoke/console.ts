@@ -1,8 +1,9 @@
 // React and the other libraries report through the console. Most of that is a warning; a few reports are failures.
 import { artifactFile } from "../program";
 import { caught, check, conclude, uncaught, warn } from "./finding";
+import { loopReported } from "./loop";
 
-const fatal = /^(Maximum update depth exceeded|React has detected a change in the order of Hooks|The result of getSnapshot should be cached)/;
+const fatal = /^(React has detected a change in the order of Hooks|The result of getSnapshot should be cached)/;
 
 /** Warnings that come of how we render, and not of the artifact. */
 const ours = /Reduced Motion enabled|^The width\(-?\d+\) and height\(-?\d+\) of chart|^An error occurred in |Please ensure that the container has a non-static/;
@@ -29,6 +30,7 @@ export function onConsole(level: "log" | "warn" | "error", args: unknown[]): voi
   const message = format(args);
   if (message.startsWith("Invalid hook call")) check.hookAdvice = message;
   else if (message.startsWith("Error handled by React Router default ErrorBoundary")) uncaught(args[1]);
+  else if (message.startsWith("Maximum update depth exceeded")) loopReported({ message, stack });
   else if (fatal.test(message)) conclude("failed", { message, stack });
   // A root that the artifact made itself logs what its boundaries catch.
   else if (args[1] instanceof Error && message.includes("error boundary you provided")) caught(args[1]);

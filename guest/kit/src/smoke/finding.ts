@@ -1,4 +1,5 @@
 // Decides whose fault an error is, and keeps the first that ends the check.
+import { clock } from "../browser/clock";
 import { inBrowser, probe } from "../browser/lacks";
 import { pixels } from "../browser/media";
 import { dates } from "../browser/repeatable";
@@ -22,6 +23,8 @@ export interface Finding extends Note {
   status: "failed" | "inconclusive";
   phase: Phase;
   components: Place[];
+  /** The virtual time, if timers were being held back and so may have fired out of order. */
+  throttledAt?: number;
 }
 
 const maxWarnings = 50;
@@ -53,13 +56,17 @@ function phaseOf(stack: string): Phase {
   return frame ? (frame[1] ? "effect" : "render") : check.phase;
 }
 
-export function conclude(status: Finding["status"], note: Note): void {
+export function findingOf(status: Finding["status"], note: Note): Finding {
   const components = currentPlaces();
   const message = check.step + note.message;
   const line = note.line ?? lineOf(components);
   // The root component has no tag in the artifact, so its place is where it is defined.
   const stack = `${note.stack ?? ""}${line ? "" : (components.find((place) => place.defined)?.defined ?? "")}`;
-  check.finding ??= { status, message, phase: phaseOf(stack), components, line, stack };
+  return { status, message, phase: phaseOf(stack), components, line, stack, throttledAt: clock.delayed ? clock.now : undefined };
+}
+
+export function conclude(status: Finding["status"], note: Note): void {
+  check.finding ??= findingOf(status, note);
 }
 
 export function lacking(what: string, stack = new Error().stack): void {
@@ -100,7 +107,7 @@ export function blameOurselves(error: unknown): boolean {
     lacking(probe.what, stack);
   } else if (inLibrary && text.startsWith("ReferenceError") && frames[0].includes("(kit-")) {
     lacking(`Something that a library needs (${text})`, stack);
-  } else if (inLibrary && inBrowser(frames[0]) && /^(TypeError: (?!Failed to)|Unknown pseudo|Pseudo-elements)/.test(text)) {
+  } else if (inLibrary && (/^(Unknown pseudo|Pseudo-elements)/.test(text) || (inBrowser(frames[0]) && /^TypeError: (?!Failed to)/.test(text)))) {
     // What our browser throws on purpose is worded as Chrome words it.
     conclude("inconclusive", { message: `The in-memory DOM could not do what was asked of it (${text}).`, stack });
   } else {
@@ -110,7 +117,10 @@ export function blameOurselves(error: unknown): boolean {
 }
 
 /** Adds what the engine's own message leaves out. */
-function explain(text: string): string {
+function explain(text: string, stack: string): string {
+  if (text === "TypeError: not a function" && /^ *at react_stack_bottom_frame.*\n.*\n *at commitHookEffectListUnmount/.test(stack)) {
+    return "TypeError: an effect's clean-up is not a function. An effect must not be async, or return anything but a function.";
+  }
   const name = /^ReferenceError: (\S+) is not defined$/.exec(text)?.[1];
   if (!name) return text.replace(/^ReferenceError: (\S+) is not initialized$/, "ReferenceError: Cannot access '$1' before initialization");
   const from = scope().get(name)?.from;
@@ -127,7 +137,7 @@ export function uncaught(error: unknown): void {
   }
   if (blameOurselves(error)) return;
   const { text, stack } = describe(error);
-  const message = check.hookAdvice && /^TypeError: .*'use\w*' of null/.test(text) ? check.hookAdvice : explain(text);
+  const message = check.hookAdvice && /^TypeError: .*'use\w*' of null/.test(text) ? check.hookAdvice : explain(text, stack);
   conclude("failed", { message, stack, line: text.startsWith("Element type is invalid") ? badTag.line : undefined });
 }
 

@@ -10,16 +10,19 @@ import { versions, versionsOf } from "../modules";
 import { takeProgram } from "../program";
 import { Providers } from "../providers";
 import { onConsole } from "./console";
-import { caught, check, conclude, lacking, uncaught, warn } from "./finding";
+import { caught, check, conclude, lacking, uncaught, warn, type Finding } from "./finding";
 import { answerFrom, type Fixtures } from "./fixtures";
 import { interact } from "./interact";
-import { settle, type Steps } from "./settle";
+import { runningLoop } from "./loop";
+import { pace, settle, type Steps } from "./settle";
 
 interface Options {
   interact?: boolean;
   /** The most characters of markup to give. Absent: give none. */
   markup?: number;
   fixtures?: Fixtures;
+  /** The virtual time until which timers are not throttled. */
+  promptUntil?: number;
 }
 
 /** How much virtual time an artifact gets to load, and again to run its timers. */
@@ -113,10 +116,19 @@ export function begin(work: Steps): void {
   steps = work;
 }
 
+function result(finding: Finding | undefined): string {
+  // What is above the artifact is ours.
+  const ours = finding?.components.findLastIndex((place) => place.name === Mounted.name) ?? -1;
+  if (ours >= 0) finding?.components.splice(ours);
+  const warnings = [...check.warnings.values()];
+  return JSON.stringify({ ...finding, warnings, libraries: versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
+}
+
 Object.assign(native.entries, {
   smokeStart(options: Options): void {
     if (options.fixtures) answerFrom(options.fixtures);
     markupLimit = options.markup;
+    pace.promptUntil = options.promptUntil ?? -1;
     begin(run(options));
   },
 
@@ -132,10 +144,9 @@ Object.assign(native.entries, {
 
   smokeResult(): string {
     if (markupLimit && firstMarkup === undefined) firstMarkup = takeMarkup(markupLimit);
-    // What is above the artifact is ours.
-    const ours = check.finding?.components.findLastIndex((place) => place.name === Mounted.name) ?? -1;
-    if (ours >= 0) check.finding?.components.splice(ours);
-    const warnings = [...check.warnings.values()];
-    return JSON.stringify({ ...check.finding, warnings, libraries: versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
+    return result(check.finding);
   },
+
+  /** The result, at the time limit, if a loop that React reported was still running. */
+  smokeLoop: () => runningLoop() && result(runningLoop()),
 });
