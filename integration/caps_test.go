@@ -14,6 +14,7 @@ import (
 
 	"github.com/cellblock-run/cellblock"
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/testrig"
 )
 
@@ -212,4 +213,28 @@ func TestCapsOnCalls(t *testing.T) {
 	if peak.Load() != 0 {
 		t.Errorf("%d calls overlapped, want at most 64", peak.Load())
 	}
+}
+
+func TestCapsOnLists(t *testing.T) {
+	t.Parallel()
+	run := testrig.Start(t, cellblock.RunOptions{Limits: cell.Limits{Time: 5 * time.Minute}})
+	frame := testrig.Eval(t, run, `for (let i = 0; i < 10001; i++) globalThis[i + "x".repeat(99)] = i`)
+	if len(frame.Bindings) != 10_000 || frame.Bindings[0].Name != "0"+strings.Repeat("x", 49)+"…" {
+		t.Errorf("got %+v and %d bindings: %.200v", frame.Outcome, len(frame.Bindings), fmt.Sprint(frame.Bindings))
+	}
+	file := testrig.File(t, "a.js", "export default Array(10001).fill(NaN)")
+	got := capped(t, filepath.Dir(file), 1200, "eval", "--json", "a.js")
+	if n := strings.Count(got.Stdout, `"found":"NaN"`); got.Code != 1 || n != 10_000 {
+		t.Errorf("got exit code %d and %d offenders, want 1 and 10000: %s", got.Code, n, got.Stderr)
+	}
+}
+
+func TestCapsOfTheService(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t, daemonOptions{config: "{" + patientLimits + "}"})
+	flows := func(size int) string { return `"flows":{"a":{"description":"` + strings.Repeat("x", size) + `"}}` }
+	d.refused("POST", "/v1/runs", "{"+flows(1<<20)+"}", refusal.InvalidRequest, "1048576")
+	d.refused("POST", "/v1/runs", `{"durable":true,`+flows(64<<10)+"}", refusal.InvalidRequest, "65536")
+	d.refused("POST", "/v1/run", `{"cells":["1"],"input":`+strings.Repeat("[", 1e6), refusal.InvalidRequest, "")
+	d.refused("POST", "/v1/run", `{"cells":[`+strings.Repeat(`"ctx.done('x'.repeat(16e6))",`, 5)+`"1"]}`, refusal.TooLarge, "64 MiB")
 }

@@ -164,7 +164,7 @@ func TestHostsWithoutAWritableHome(t *testing.T) {
 		wantHost(t, s.run(t, host, hostCell...), 0, said)
 		said = "" // only when that cache is made
 		// A durable run is never left in a temporary directory.
-		if got := s.run(t, host, append(hostCell, "--id", "a")...); got.Code == 0 || !strings.Contains(got.Stderr, "the run store") {
+		if got := s.run(t, host, append(hostCell, "--id", "a")...); got.Code != 5 || !strings.Contains(got.Stderr, "set CELLBLOCK_STATE") {
 			t.Errorf("%s: a durable run gave %+v", home, got)
 		}
 	}
