@@ -18,17 +18,18 @@ build:
 example: build
 	bin/supervisor run --input examples/cells/orders.json examples/cells/orders.ts
 
+# Go's test cache can't see the programs that tests build, so it is not used.
 test: build browser
 	bin/supervisor setup --all
-	go test -timeout 15m ./...
+	go test -count=1 -timeout 15m ./...
 
 # The full-sized variants of the slow tests.
-test-long:
-	CELLBLOCK_LONG=1 GOFLAGS=-count=1 $(MAKE) test
+test-long: build browser
+	CELLBLOCK_LONG=1 go test -count=1 -timeout 2h ./...
 
 # The race detector needs a C compiler. It watches the supervisor's side; workers are built as usual.
 race: build browser
-	CGO_ENABLED=1 go test -race -timeout 30m ./...
+	CGO_ENABLED=1 go test -race -count=1 -timeout 30m ./...
 
 # The archive, make install, go install and the Go API, each as a new user would meet it.
 test-package: dist

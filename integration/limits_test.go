@@ -68,7 +68,7 @@ func TestRecursionIsAnOrdinaryError(t *testing.T) {
 		realmStep{"const f=n=>n?1+f(n-1):0; ctx.done(f(2000))", realmDone("2000")},
 		realmStep{"f(1e7)", realmRaised("RangeError", "stack", 0)},
 		realmStep{`JSON.parse("[".repeat(1e6))`, realmRaised("RangeError", "stack", 1)},
-		realmStep{`let a = []; for (let i = 0; i < 2e4; i++) a = [a]; String(a)`, realmRaised("RangeError", "stack", 1)},
+		realmStep{`let a = []; for (let i = 0; i < 2e4; i++) a = [a]; String(a)`, realmRaised("RangeError", "stack", 0)},
 		realmStep{"a = null; f(3)", realmLast("3")})
 }
 

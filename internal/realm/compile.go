@@ -39,12 +39,20 @@ func (f *frame) explain(code string, err error) *cell.Outcome {
 	if thrown.Name == "RangeError" {
 		return compileFailed("The cell is nested too deeply to compile. Flatten it, or pass the data in as input.")
 	}
-	done := f.compiling()
-	outcome := transpile.Explain(code)
-	done()
+	outcome := f.diagnose(code)
 	if outcome == nil {
-		outcome = f.refusal(thrown, thrown.Error()+". Fix the syntax and send the whole cell again.")
-	} else if outcome.Line > 0 {
+		message := thrown.Error() + ". Fix the syntax and send the whole cell again."
+		outcome = compileFailed(f.fitText(strings.ToValidUTF8(message, "\uFFFD"), int64(len(message))))
+		_, outcome.Line, outcome.Column = f.scripts.translate(thrown.Stack, f.eval.Frame)
+	}
+	return outcome
+}
+
+// diagnose gives the compiler's objection to code, at the user's own position, or nil.
+func (f *frame) diagnose(code string) *cell.Outcome {
+	defer f.compiling()()
+	outcome := transpile.Explain(code)
+	if outcome != nil && outcome.Line > 0 {
 		outcome.Line, outcome.Column = f.scripts[f.eval.Frame].Map.Position(outcome.Line, outcome.Column)
 	}
 	return outcome
@@ -58,20 +66,13 @@ func (f *frame) reservedName(code string) *cell.Outcome {
 		if f.thrown.Message != "redeclaration of '"+name+"'" {
 			continue
 		}
-		_, err := f.inst.Compile(scriptName(f.eval.Frame), "let "+name+";"+code, engine.AsyncScript)
-		if thrown, ok := errors.AsType[*engine.Exception](err); ok {
-			outcome := f.refusal(thrown, fmt.Sprintf("The cell declares %s, which is already provided. Use it as it is, or choose another name.", name))
-			outcome.Column = 0
+		if clash := f.diagnose("let " + name + ";" + code); clash != nil {
+			outcome := compileFailed(fmt.Sprintf("The cell declares %s, which is already provided. Use it as it is, or choose another name.", name))
+			outcome.Line = clash.Line
 			return outcome
 		}
 	}
 	return nil
-}
-
-func (f *frame) refusal(thrown *engine.Exception, message string) *cell.Outcome {
-	outcome := compileFailed(f.fitText(strings.ToValidUTF8(message, "\uFFFD"), int64(len(message))))
-	_, outcome.Line, outcome.Column = f.scripts.translate(thrown.Stack, f.eval.Frame)
-	return outcome
 }
 
 func compileFailed(message string) *cell.Outcome {
