@@ -187,7 +187,7 @@ func (r *durableRig) claim(id string) (*store.Store, *store.Run) {
 	runs, err := store.Open(r.dir, false)
 	r.must(err)
 	r.Cleanup(runs.Close)
-	run, err := runs.Claim(context.Background(), id, nil)
+	run, err := runs.Claim(context.Background(), id, nil, store.Quota{})
 	r.must(err)
 	return runs, run
 }
@@ -197,7 +197,7 @@ func (r *durableRig) forge(from, to string, change func(*journal.Frame)) {
 	r.Helper()
 	runs, original := r.claim(from)
 	defer original.Close()
-	copied, err := runs.Create(to, "", original.Terms, journal.Build{}, nil)
+	copied, err := runs.Create(to, "", original.Terms, journal.Build{}, nil, store.Quota{})
 	r.must(err)
 	defer copied.Close()
 	for frame, err := range original.Frames(nil) {

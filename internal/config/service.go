@@ -55,10 +55,12 @@ type Tenant struct {
 	// Operator lets it read every tenant's metrics.
 	Operator bool `json:"operator"`
 
-	MaxConcurrent int64   `json:"maxConcurrent"`
-	MaxQueue      int64   `json:"maxQueue"`
-	MaxOpenRuns   int64   `json:"maxOpenRuns"`
-	CPUShare      float64 `json:"cpuShare"`
+	MaxConcurrent  int64   `json:"maxConcurrent"`
+	MaxQueue       int64   `json:"maxQueue"`
+	MaxOpenRuns    int64   `json:"maxOpenRuns"`
+	MaxStoredBytes int64   `json:"maxStoredBytes"`
+	MaxKeptBytes   int64   `json:"maxKeptBytes"`
+	CPUShare       float64 `json:"cpuShare"`
 }
 
 // Check refuses a tenant that nobody could sign in as.
@@ -71,7 +73,10 @@ func (t *Tenant) Check() error {
 	case t.CPUShare < 0 || t.CPUShare > 1:
 		return fmt.Errorf(`has a "cpuShare" of %v; want a fraction of the host, above 0 and at most 1`, t.CPUShare)
 	}
-	return inRange(map[string]int64{"maxConcurrent": t.MaxConcurrent, "maxQueue": t.MaxQueue, "maxOpenRuns": t.MaxOpenRuns})
+	return inRange(map[string]int64{
+		"maxConcurrent": t.MaxConcurrent, "maxQueue": t.MaxQueue, "maxOpenRuns": t.MaxOpenRuns,
+		"maxStoredBytes": t.MaxStoredBytes, "maxKeptBytes": t.MaxKeptBytes,
+	})
 }
 
 // ValidToken reports whether a token can travel in an Authorization header.

@@ -38,6 +38,14 @@ func (m *Memory) Lost() bool { return m.lost }
 // Full reports whether it is time for Keep or, failing that, Drop.
 func (m *Memory) Full() bool { return m.bytes > MaxMemoryBytes }
 
+// Bytes is about what it holds between frames.
+func (m *Memory) Bytes() int {
+	if m.snapshot == nil {
+		return m.bytes
+	}
+	return m.bytes + len(m.snapshot.Data)
+}
+
 // Drop gives up on rebuilding the realm.
 func (m *Memory) Drop() { *m = Memory{lost: true} }
 

@@ -32,6 +32,9 @@ type Options struct {
 	// Open starts a session's realm, which must outlive ctx.
 	Open   func(ctx context.Context) (Realm, error)
 	Render func(context.Context, smoke.Artifact, smoke.Options) (smoke.Verdict, error)
+	// Hold, if set, is asked for the memory of each tool call. Over HTTP a call
+	// outlives a client that goes away, so no bound on requests covers it.
+	Hold func(bytes int64) (release func(), err error)
 }
 
 // Server gives each MCP session a realm of its own.
@@ -71,13 +74,27 @@ func (s *Server) handler(tool mcp.ToolHandler) mcp.ToolHandler {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(s.life, cancel)()
-		result, err := tool(ctx, request)
+		result, err := s.call(ctx, tool, request)
 		if err != nil {
 			result = new(mcp.CallToolResult)
 			result.SetError(err)
 		}
 		return result, nil
 	}
+}
+
+// callBytes is what a tool call weighs besides its arguments.
+const callBytes = 32 << 10
+
+func (s *Server) call(ctx context.Context, tool mcp.ToolHandler, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	if s.options.Hold != nil {
+		release, err := s.options.Hold(callBytes + int64(len(request.Params.Arguments)))
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
+	return tool(ctx, request)
 }
 
 // sessionOf closes a session's realm when the session ends.

@@ -28,6 +28,7 @@ const (
 func (r *Run) Eval(ctx context.Context, c cell.Cell, catalog *dispatch.Catalog) (cell.Frame, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	defer r.reckon()
 	if err := r.checkOpen(); err != nil {
 		return cell.Frame{}, err
 	}

@@ -109,7 +109,7 @@ func (h *Home) Start(ctx context.Context, host Host, terms journal.Terms, label 
 	err := r.startWorker()
 	if err == nil && host.ID != "" {
 		err = r.claim(ctx, true, func(s *store.Store) (*store.Run, error) {
-			return s.Create(host.ID, label, terms, r.build, host.Secrets)
+			return s.Create(host.ID, label, terms, r.build, host.Secrets, r.account.Quota)
 		})
 	}
 	if err != nil {
@@ -123,7 +123,9 @@ func (h *Home) Start(ctx context.Context, host Host, terms journal.Terms, label 
 func (h *Home) Resume(ctx context.Context, host Host) (*Run, error) {
 	r := h.newRun(ctx, host, journal.Terms{})
 	r.mu.Lock()
-	err := r.claim(ctx, false, func(s *store.Store) (*store.Run, error) { return s.Claim(ctx, host.ID, host.Secrets) })
+	err := r.claim(ctx, false, func(s *store.Store) (*store.Run, error) {
+		return s.Claim(ctx, host.ID, host.Secrets, r.account.Quota)
+	})
 	if err == nil {
 		r.terms = r.stored.Terms
 		err = r.rebuild(r.life)

@@ -30,10 +30,11 @@ type Host struct {
 
 // Run is one realm, in one worker after another.
 type Run struct {
-	home  *Home
-	host  Host
-	terms journal.Terms
-	build journal.Build // zero unless the run is durable
+	home    *Home
+	host    Host
+	terms   journal.Terms
+	build   journal.Build // zero unless the run is durable
+	account *Account
 	// life ends with the run, and kills its worker.
 	life              context.Context
 	end               context.CancelFunc
@@ -60,7 +61,7 @@ type Run struct {
 }
 
 func (h *Home) newRun(ctx context.Context, host Host, terms journal.Terms) *Run {
-	r := &Run{home: h, host: host, terms: terms, lastCatalog: host.Catalog, bindings: []cell.Binding{}}
+	r := &Run{home: h, host: host, terms: terms, account: accountOf(ctx), lastCatalog: host.Catalog, bindings: []cell.Binding{}}
 	r.life, r.end = context.WithCancel(ctx)
 	r.checkpoints.Pin = host.Checkpoint
 	if host.ID == "" {
@@ -142,6 +143,7 @@ func (r *Run) checkOpen() error {
 func (r *Run) Release() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	defer r.reckon()
 	if err := r.checkOpen(); err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/cellblock-run/cellblock/internal/server/refusal"
 )
 
+var errHeld = refusal.New(refusal.TooManyRequests, "This tenant's requests under way hold too many bytes.")
+
 // readBody charges the tenant for the body as it arrives, so that neither slow
 // nor queued requests can fill the daemon's memory.
 func (x *exchange) readBody() ([]byte, error) {
@@ -28,7 +30,7 @@ func (x *exchange) readBody() ([]byte, error) {
 	for {
 		n, err := io.CopyN(&body, x.request.Body, 64<<10)
 		if !x.tenant.Bodies.Take(n) {
-			return nil, refusal.New(refusal.TooManyRequests, "This tenant's requests under way hold too many bytes.")
+			return nil, errHeld
 		}
 		switch x.held += n; {
 		case x.held > most:
@@ -53,6 +55,9 @@ func (x *exchange) read(into any) error {
 		return err
 	case !utf8.Valid(body):
 		return invalid("The body is not UTF-8.")
+	}
+	if err := checkBulk(body); err != nil {
+		return err
 	}
 	err = decodeStrictly(body, into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

@@ -14,6 +14,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/server/tenant"
+	"github.com/cellblock-run/cellblock/internal/store"
 )
 
 const streamType = "application/x-ndjson"
@@ -160,6 +161,8 @@ func (s *Server) word(err error) *refusal.Error {
 	switch {
 	case errors.Is(err, cellblock.ErrRunNotFound):
 		return refusal.New(refusal.NotFound, "This tenant has no such run.")
+	case errors.Is(err, store.ErrQuota):
+		return refusal.New(refusal.TooManyRuns, "This tenant's durable runs fill its part of the store (maxStoredBytes). Delete some. If this run is now interrupted, then wait for it.")
 	case errors.Is(err, cellblock.ErrRunBusy):
 		return refusal.New(refusal.Conflict, "Another process has this run open.")
 	case errors.Is(err, cellblock.ErrReplay), errors.Is(err, cellblock.ErrUnfinished), errors.Is(err, cellblock.ErrNothingPending):

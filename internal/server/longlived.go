@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	"github.com/cellblock-run/cellblock/cell"
@@ -68,15 +69,27 @@ func showRecord(x *exchange, run *runs.Run) error {
 	x.tenant.Reading.Lock()
 	defer x.tenant.Reading.Unlock()
 	frames, err := run.Record(x.context())
-	if err == nil {
-		x.reply(http.StatusOK, map[string]any{"frames": frames})
+	if err != nil {
+		return err
 	}
-	return err
+	// A frame at a time, so that the record is not in memory twice.
+	x.Header().Set("Content-Type", "application/json")
+	fmt.Fprint(x, `{"frames":[`)
+	for n, frame := range frames {
+		if n > 0 {
+			fmt.Fprint(x, ",")
+		}
+		x.encode(frame)
+	}
+	fmt.Fprintln(x, "]}")
+	return nil
 }
 
-func closeRun(x *exchange, run *runs.Run) error {
-	err := run.Close(context.WithoutCancel(x.context()))
+func (s *Server) closeRun(x *exchange) error {
+	id := x.request.PathValue("id")
+	err := s.runs.Delete(context.WithoutCancel(x.context()), x.tenant, id)
 	if err == nil {
+		x.run = id
 		x.WriteHeader(http.StatusNoContent)
 	}
 	return err

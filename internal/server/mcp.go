@@ -35,6 +35,12 @@ func (s *Server) newMount(t *tenant.Tenant) *mount {
 			}
 			return openRealm{s, run}, nil
 		},
+		Hold: func(bytes int64) (func(), error) {
+			if !t.Bodies.Take(bytes) {
+				return nil, errHeld
+			}
+			return func() { t.Bodies.Give(bytes) }, nil
+		},
 		Render: func(ctx context.Context, artifact smoke.Artifact, options smoke.Options) (smoke.Verdict, error) {
 			verdict, err := s.render(ctx, t, runs.NewID(), artifact, options)
 			return verdict, s.wordFor(ctx, err)
@@ -60,6 +66,9 @@ func (m *mount) close() { m.server.Close() }
 func (s *Server) serveMCP(x *exchange) error {
 	m := s.mounts[x.tenant]
 	body, err := x.readBody()
+	if err == nil {
+		err = checkMessage(body)
+	}
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func routes() []route {
 		{"POST", "/v1/runs", false, (*Server).openRun},
 		{"GET", "/v1/runs", false, (*Server).listRuns},
 		{"GET", "/v1/runs/{id}", false, onRun(showRun)},
-		{"DELETE", "/v1/runs/{id}", false, onRun(closeRun)},
+		{"DELETE", "/v1/runs/{id}", false, (*Server).closeRun},
 		{"GET", "/v1/runs/{id}/frames", false, onRun(showRecord)},
 		{"POST", "/v1/runs/{id}/cells", false, onRun(feedRun)},
 		{"POST", "/v1/runs/{id}/results", false, onRun(answerRun)},
@@ -99,6 +99,13 @@ func (s *Server) attempt(r route, x *exchange) (err error) {
 		x.Header().Set("Connection", "close")
 		x.Header().Set("WWW-Authenticate", `Bearer realm="cellblock"`)
 		return refusal.New(refusal.Unauthorized, "Send a tenant's token as Authorization: Bearer TOKEN, or connect to the unix socket as a tenant's user.")
+	}
+	if !r.public {
+		if !x.tenant.Requests.Take(1) {
+			x.Header().Set("Connection", "close")
+			return refusal.New(refusal.TooManyRequests, "This tenant's requests under way hold its whole part of the connections (maxConnections).")
+		}
+		defer x.tenant.Requests.Give(1)
 	}
 	return r.handle(s, x)
 }

@@ -62,7 +62,7 @@ func New(ctx context.Context, sup *cellblock.Supervisor, options Options) (*Serv
 	var err error
 	s.tenants, err = tenant.Open(ctx, options.Tenants, tenant.Commons{
 		Gate: s.gate, Meter: share.New(runtime.GOMAXPROCS(0), s.settings.cpuWindow), Metrics: s.metrics,
-		Log: s.log, MaxBodyBytes: s.settings.maxBodyBytes,
+		Log: s.log, MaxBodyBytes: s.settings.maxBodyBytes, MaxConnections: s.settings.maxConnections,
 	})
 	if err != nil {
 		return nil, err
@@ -86,6 +86,7 @@ func (s *Server) Serve(ctx context.Context, listener *Listener) error {
 		Handler:           s.handler(),
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ConnContext:       withPeer,
+		ConnState:         newConnections(s.settings.maxConnections).track,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: min(maxHeaderTime, s.settings.client),
 		IdleTimeout:       keepAliveTime,

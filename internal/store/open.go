@@ -40,7 +40,8 @@ CREATE TABLE runs (
 	frames     INTEGER NOT NULL,
 	entries    INTEGER NOT NULL,
 	created_ms INTEGER NOT NULL,
-	updated_ms INTEGER NOT NULL
+	updated_ms INTEGER NOT NULL,
+	bytes      INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE TABLE entries (
 	run  INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
@@ -195,7 +196,7 @@ func (d damage) Error() string { return string(d) }
 
 // fault gives an error its file and its remedy.
 func (s *Store) fault(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+	if err == nil || errors.Is(err, ErrQuota) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	code := 0

@@ -23,19 +23,24 @@ type Run struct {
 	reader
 	Terms journal.Terms
 	claim *claim
+	quota Quota
 }
 
 // Create records a new run, and claims it.
-func (s *Store) Create(id, label string, terms journal.Terms, by journal.Build, secrets *redact.Secrets) (*Run, error) {
-	r := &Run{reader: reader{store: s, id: id, vault: &vault{secrets: secrets, salt: terms.Key}}, Terms: terms}
+func (s *Store) Create(id, label string, terms journal.Terms, by journal.Build, secrets *redact.Secrets, quota Quota) (*Run, error) {
+	r := &Run{reader: reader{store: s, id: id, vault: &vault{secrets: secrets, salt: terms.Key}}, Terms: terms, quota: quota}
 	input, holes := r.vault.punch(string(terms.Input))
 	open := newEntry(kindOpen, openHead{
 		Key: terms.Key, Limits: terms.Limits, Clock: terms.Clock, Seed: terms.Seed, Holes: holes, Build: build(by),
 	}, []byte(input))
+	size := weigh(open) + int64(len(label))
 	err := s.write(func(tx *sql.Tx) error {
-		err := tx.QueryRow(`INSERT INTO runs (id, label, state, frames, entries, created_ms, updated_ms)
-			VALUES (?1, ?2, ?3, 0, 1, ?4, ?4) ON CONFLICT (id) DO NOTHING RETURNING run`,
-			id, secrets.Text(label), string(cell.RunNew), time.Now().UnixMilli()).Scan(&r.number)
+		if err := quota.admit(tx, size); err != nil {
+			return err
+		}
+		err := tx.QueryRow(`INSERT INTO runs (id, label, state, frames, entries, created_ms, updated_ms, bytes)
+			VALUES (?1, ?2, ?3, 0, 1, ?4, ?4, ?5) ON CONFLICT (id) DO NOTHING RETURNING run`,
+			id, secrets.Text(label), string(cell.RunNew), time.Now().UnixMilli(), size).Scan(&r.number)
 		if err != nil {
 			return err
 		}
@@ -56,12 +61,12 @@ func (s *Store) Create(id, label string, terms journal.Terms, by journal.Build, 
 }
 
 // Claim makes the caller the owner of a stored run.
-func (s *Store) Claim(ctx context.Context, id string, secrets *redact.Secrets) (*Run, error) {
+func (s *Store) Claim(ctx context.Context, id string, secrets *redact.Secrets, quota Quota) (*Run, error) {
 	held, row, err := s.hold(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{reader: reader{store: s, id: id, number: row.number, entries: row.entries, vault: &vault{secrets: secrets}}, claim: held}
+	r := &Run{reader: reader{store: s, id: id, number: row.number, entries: row.entries, vault: &vault{secrets: secrets}}, claim: held, quota: quota}
 	if r.Terms, err = r.terms(); err != nil {
 		r.Close()
 		return nil, err
@@ -108,14 +113,20 @@ func (r *Run) insert(tx *sql.Tx, seq int64, e entry) error {
 
 // append adds entries, all or none. frames is the least that the run then has.
 func (r *Run) append(state cell.RunState, frames int, entries ...entry) error {
+	size := weigh(entries...)
 	err := r.store.write(func(tx *sql.Tx) error {
+		if kind := entries[0].kind; kind != kindResult && kind != kindEnd {
+			if err := r.quota.admit(tx, size); err != nil {
+				return err
+			}
+		}
 		for n, e := range entries {
 			if err := r.insert(tx, r.entries+int64(n), e); err != nil {
 				return err
 			}
 		}
-		_, err := tx.Exec("UPDATE runs SET state = ?, frames = max(frames, ?), entries = ?, updated_ms = ? WHERE run = ?",
-			string(state), frames, r.entries+int64(len(entries)), time.Now().UnixMilli(), r.number)
+		_, err := tx.Exec("UPDATE runs SET state = ?, frames = max(frames, ?), entries = ?, updated_ms = ?, bytes = bytes + ? WHERE run = ?",
+			string(state), frames, r.entries+int64(len(entries)), time.Now().UnixMilli(), size, r.number)
 		return err
 	})
 	if err == nil {
@@ -196,9 +207,14 @@ func (r *Run) Keep(snapshot journal.Snapshot) error {
 		Frames: snapshot.Frames, Build: build(snapshot.Build), Bindings: snapshot.Bindings, Checkpoints: snapshot.Checkpoints,
 	}, snapshot.Data)
 	e.seq = r.entries
-	_, err := r.store.db.Exec("INSERT OR REPLACE INTO snapshots (run, seq, crc, head, data) VALUES (?, ?, ?, ?, ?)",
-		r.number, e.seq, int64(e.sum(r.number)), e.head, e.data)
-	return r.store.fault(err)
+	return r.store.fault(r.store.write(func(tx *sql.Tx) error {
+		if err := r.quota.admit(tx, weigh(e)); err != nil {
+			return err
+		}
+		_, err := tx.Exec("INSERT OR REPLACE INTO snapshots (run, seq, crc, head, data) VALUES (?, ?, ?, ?, ?)",
+			r.number, e.seq, int64(e.sum(r.number)), e.head, e.data)
+		return err
+	}))
 }
 
 // Snapshot implements journal.Log. One that can't be read counts as none.

@@ -52,9 +52,12 @@ type Lane struct {
 	gate    *Gate
 	config  LaneConfig
 	running int64
+	pinned  int64 // idle workers that can't be given up
 	served  int64 // the gate's turn when it was last let in
 	queue   []*waiter
 }
+
+func (l *Lane) holds() int64 { return l.running + l.pinned }
 
 type waiter struct {
 	room   Room
@@ -170,7 +173,7 @@ func (g *Gate) next() (best *Lane) {
 		if len(l.queue) == 0 || l.running >= l.config.MaxRunning {
 			continue
 		}
-		if best == nil || l.running < best.running || l.running == best.running && l.served < best.served {
+		if best == nil || l.holds() < best.holds() || l.holds() == best.holds() && l.served < best.served {
 			best = l
 		}
 	}
@@ -180,11 +183,11 @@ func (g *Gate) next() (best *Lane) {
 // reserve is what a busy tenant must leave: room for one run of each tenant that
 // has none, up to half the host.
 func (g *Gate) reserve(asker *Lane) (room Room) {
-	if asker.running == 0 {
+	if asker.holds() == 0 {
 		return room
 	}
 	for _, l := range g.lanes {
-		if l.running == 0 {
+		if l != asker && l.running == 0 {
 			room = room.plus(Room{1, l.config.UsualBytes})
 		}
 	}

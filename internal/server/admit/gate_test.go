@@ -154,3 +154,19 @@ func TestNothingIsOversoldOrLeaked(t *testing.T) {
 		}
 	})
 }
+
+func TestWorkersThatCannotBeGivenUpLeaveRoomToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGate(4, 1000)
+		hoarder, quiet := g.Lane(roomy), g.Lane(roomy)
+		var last *Ticket
+		for range 3 {
+			last = enter(t, hoarder, 10)
+			last.Rest(10, nil)
+		}
+		refused(t, hoarder, 10, refusal.Overloaded)
+		enter(t, quiet, 10).Release()
+		last.Release()
+		enter(t, hoarder, 10)
+	})
+}

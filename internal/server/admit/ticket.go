@@ -7,13 +7,15 @@ type Ticket struct {
 	lane    *Lane
 	room    Room
 	running bool
+	pinned  bool
 	place   *list.Element // in the gate's resting list
 	vacate  func()
 }
 
 // Rest says that the worker is idle, and holds only bytes. It no longer counts as
 // one of its tenant's runs under way. If the gate needs the room, it takes the
-// ticket back and calls vacate on a new goroutine. With a nil vacate it never does.
+// ticket back and calls vacate on a new goroutine. With a nil vacate it never
+// does, and the worker weighs against its tenant as a run under way would.
 func (t *Ticket) Rest(bytes int64, vacate func()) {
 	g := t.lane.gate
 	g.mu.Lock()
@@ -24,6 +26,9 @@ func (t *Ticket) Rest(bytes int64, vacate func()) {
 	if vacate != nil {
 		t.place = g.resting.PushBack(t)
 		g.spare = g.spare.plus(t.room)
+	} else {
+		t.pinned = true
+		t.lane.pinned++
 	}
 	g.serve()
 }
@@ -50,10 +55,13 @@ func (t *Ticket) drop() {
 	if t.running {
 		t.lane.running--
 	}
+	if t.pinned {
+		t.lane.pinned--
+	}
 	if t.place != nil {
 		g.resting.Remove(t.place)
 		g.spare = g.spare.minus(t.room)
 	}
 	g.used = g.used.minus(t.room)
-	t.running, t.place, t.room = false, nil, Room{}
+	t.running, t.pinned, t.place, t.room = false, false, nil, Room{}
 }

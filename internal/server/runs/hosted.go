@@ -92,7 +92,7 @@ func (r *Run) Answer(results []Result) error {
 			continue
 		}
 		if r.life.Err() == nil && !r.keep(int64(len(result.Value))) {
-			return refusal.New(refusal.TooManyRuns, "This tenant's open runs hold too much for the result of %q. Close some, and post it again.", result.Key)
+			return refusal.New(refusal.TooManyRuns, "This tenant's open runs hold too much for the result of %q (maxKeptBytes). Close some, and post it again.", result.Key)
 		}
 		r.calls[i].result <- result
 		r.calls = slices.Delete(r.calls, i, i+1)

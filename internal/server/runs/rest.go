@@ -17,12 +17,16 @@ func (r *Run) rest() {
 	r.announce()
 	r.resident = r.life.Err() == nil && r.inner != nil && r.inner.Resident()
 	if ticket := r.ticket; r.resident && ticket != nil {
-		ticket.Rest(r.tab.PrivateBytes(), func() { r.vacate(ticket) })
+		vacate := func() { r.vacate(ticket) }
+		if r.account.Lost() {
+			vacate = nil
+		}
+		ticket.Rest(r.tab.PrivateBytes(), vacate)
 	} else {
 		ticket.Release()
 	}
 	if r.life.Err() == nil {
-		r.keepLast()
+		r.reckon()
 		r.after(min(r.table.config.Idle, r.table.config.Expire))
 	}
 }
@@ -62,7 +66,11 @@ func (r *Run) vacate(ticket *admit.Ticket) {
 	if ticket == nil || r.ticket != ticket || r.busy || !r.resident {
 		return
 	}
-	if err := r.inner.Release(); err != nil {
+	err := r.inner.Release()
+	if r.life.Err() == nil {
+		r.reckon() // it may have taken a snapshot
+	}
+	if err != nil {
 		ticket.Rest(r.tab.PrivateBytes(), nil)
 		return
 	}
@@ -94,14 +102,14 @@ func (r *Run) unload() {
 type keeping struct{ journal, last int64 }
 
 // maxJournalBytes is where a run that is not durable stops remembering.
-const maxJournalBytes = journal.MaxMemoryBytes + cell.MaxValueBytes
+const maxJournalBytes = 2*journal.MaxMemoryBytes + cell.MaxValueBytes
 
 // keep reports whether the tenant's runs may remember that much more. r.mu is held.
 func (r *Run) keep(bytes int64) bool {
 	if r.durable {
 		return true
 	}
-	bytes = min(bytes, maxJournalBytes-r.kept.journal)
+	bytes = max(0, min(bytes, maxJournalBytes-r.kept.journal))
 	if !r.tenant.Kept.Take(bytes) {
 		return false
 	}
@@ -109,13 +117,16 @@ func (r *Run) keep(bytes int64) bool {
 	return true
 }
 
-// keepLast accounts for the latest frame. That has been made already, so it is
-// the tenant's next request that may be refused. r.mu is held.
-func (r *Run) keepLast() {
-	var bytes int64
-	if r.last != nil {
-		bytes = int64(len(r.last.Outcome.Value) + 2*len(r.last.Prints))
+// reckon replaces the estimates made during a frame with what the run now holds. That
+// is there already, so it is the tenant's next request that may be refused. r.mu is held.
+func (r *Run) reckon() {
+	var now keeping
+	if !r.durable {
+		now.journal = r.openingBytes + r.account.Bytes()
 	}
-	r.tenant.Kept.Give(r.kept.last - bytes)
-	r.kept.last = bytes
+	if r.last != nil {
+		now.last = int64(len(r.last.Outcome.Value) + 2*len(r.last.Prints))
+	}
+	r.tenant.Kept.Give(r.kept.journal + r.kept.last - now.journal - now.last)
+	r.kept = now
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellblock-run/cellblock"
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/replay"
 	"github.com/cellblock-run/cellblock/internal/server/admit"
 	"github.com/cellblock-run/cellblock/internal/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/server/share"
@@ -22,7 +23,10 @@ type Run struct {
 	limits  cell.Limits
 	flows   cell.Catalog
 	tab     *share.Tab
+	account replay.Account
 	created time.Time
+	// openingBytes is the size of its input and its hosted flows.
+	openingBytes int64
 	// life ends when the run leaves memory.
 	life context.Context
 	end  context.CancelFunc
@@ -54,8 +58,8 @@ func (r *Run) Limits() cell.Limits { return tenant.Least(r.limits, r.tenant.Ceil
 
 func (r *Run) storeID() string { return storePrefix(r.tenant) + r.id }
 
-func (r *Run) start(ctx context.Context, options cellblock.RunOptions, bytes int64) error {
-	if err := r.admit(ctx, bytes); err != nil {
+func (r *Run) start(ctx context.Context, options cellblock.RunOptions) error {
+	if err := r.admit(ctx, r.openingBytes); err != nil {
 		return err
 	}
 	options.Flows, options.Checkpoint, options.OnPrint = r.flows, r.tenant.Host.Checkpoint, r.print
@@ -82,7 +86,7 @@ func (r *Run) admit(ctx context.Context, bytes int64) error {
 	if r.life.Err() != nil {
 		err = r.gone()
 	} else if !r.keep(bytes) {
-		err = refusal.New(refusal.TooManyRuns, "This tenant's open runs hold too much input, source and results. Close some, or make them durable.")
+		err = refusal.New(refusal.TooManyRuns, "This tenant's open runs hold too much input, source and results (maxKeptBytes). Close some, or make them durable.")
 	}
 	if err != nil {
 		ticket.Release()
@@ -238,15 +242,7 @@ func (r *Run) Close(ctx context.Context) error {
 	if err := r.Cancel(ctx); err != nil {
 		return err
 	}
-	err := r.table.sup.Remove(ctx, r.storeID())
-	// A request may have loaded it again meanwhile.
-	r.table.mu.Lock()
-	again := r.table.open[r.tenant][r.id]
-	r.table.mu.Unlock()
-	if again != nil && err == nil {
-		again.unload()
-	}
-	return err
+	return r.table.remove(ctx, r.tenant, r.id)
 }
 
 // gone explains a run that left memory under a request.

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -56,6 +57,32 @@ func (tb *Table) load(ctx context.Context, t *tenant.Tenant, id string) (*Run, e
 		r.unload()
 	}
 	return winner, err
+}
+
+// Delete closes one of the tenant's runs. It reads no record, so a damaged run can go too.
+func (tb *Table) Delete(ctx context.Context, t *tenant.Tenant, id string) error {
+	if r := tb.inMemory(t, id); r != nil {
+		return r.Close(ctx)
+	}
+	if !wellFormed(id) {
+		return notFound()
+	}
+	err := tb.remove(ctx, t, id)
+	if errors.Is(err, cellblock.ErrRunNotFound) {
+		return notFound()
+	} else if err == nil {
+		t.Log.Info().Str("run", id).Msg("run closed")
+	}
+	return err
+}
+
+func (tb *Table) remove(ctx context.Context, t *tenant.Tenant, id string) error {
+	err := tb.sup.Remove(ctx, storePrefix(t)+id)
+	// A request may have loaded it meanwhile.
+	if again := tb.inMemory(t, id); again != nil && err == nil {
+		again.unload()
+	}
+	return err
 }
 
 // recall makes a frame of a record that has ended or waits for approval. A record has no bindings.

@@ -17,9 +17,11 @@ import (
 
 	"github.com/cellblock-run/cellblock"
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/replay"
 	"github.com/cellblock-run/cellblock/internal/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/server/tenant"
 	"github.com/cellblock-run/cellblock/internal/site"
+	"github.com/cellblock-run/cellblock/internal/store"
 )
 
 // Config says how long an unused run keeps what it has.
@@ -68,7 +70,10 @@ type label struct {
 	Hosted cell.Catalog `json:"hosted,omitempty"`
 }
 
-const maxCatalogBytes, maxLabelBytes = 1 << 20, 64 << 10
+// MaxCatalogBytes bounds the JSON of a run's hosted flows.
+const MaxCatalogBytes = 1 << 20
+
+const maxLabelBytes = 64 << 10
 
 // Open starts a run. ctx bounds only the wait for admission.
 func (tb *Table) Open(ctx context.Context, t *tenant.Tenant, spec Spec) (*Run, error) {
@@ -79,8 +84,8 @@ func (tb *Table) Open(ctx context.Context, t *tenant.Tenant, spec Spec) (*Run, e
 	if spec.Durable {
 		options.ID, options.Label, options.Secrets = r.storeID(), string(stored), t.Host.Secrets
 	}
-	if len(stored) > maxCatalogBytes || len(options.Label) > maxLabelBytes {
-		err = refusal.New(refusal.InvalidRequest, "The flows are %d bytes of JSON. They may be %d, or in a durable run %d.", len(stored), maxCatalogBytes, maxLabelBytes)
+	if len(stored) > MaxCatalogBytes || len(options.Label) > maxLabelBytes {
+		err = refusal.New(refusal.InvalidRequest, "The flows are %d bytes of JSON. They may be %d, or in a durable run %d.", len(stored), MaxCatalogBytes, maxLabelBytes)
 	}
 	if err == nil {
 		err = r.host(spec.Hosted)
@@ -92,7 +97,8 @@ func (tb *Table) Open(ctx context.Context, t *tenant.Tenant, spec Spec) (*Run, e
 		err = tb.checkCount(ctx, r)
 	}
 	if err == nil {
-		err = r.start(ctx, options, int64(len(options.Input)+len(stored)))
+		r.openingBytes = int64(len(options.Input) + len(stored))
+		err = r.start(ctx, options)
 	}
 	if err != nil {
 		r.unload()
@@ -108,7 +114,8 @@ func (tb *Table) newRun(t *tenant.Tenant, id string, durable bool, limits cell.L
 		created: time.Now(), updated: time.Now(), changed: make(chan struct{}),
 	}
 	r.life, r.end = context.WithCancel(context.Background())
-	r.workers, r.endWorkers = context.WithCancel(site.WithPatron(context.Background(), r.tab))
+	r.account.Quota = store.Quota{Prefix: storePrefix(t), Bytes: t.MaxStoredBytes}
+	r.workers, r.endWorkers = context.WithCancel(replay.WithAccount(site.WithPatron(context.Background(), r.tab), &r.account))
 	return r
 }
 
@@ -176,13 +183,10 @@ func (tb *Table) forget(r *Run) {
 
 // Find returns one of the tenant's runs, from the store if need be. It starts no worker.
 func (tb *Table) Find(ctx context.Context, t *tenant.Tenant, id string) (*Run, error) {
-	tb.mu.Lock()
-	r := tb.open[t][id]
-	tb.mu.Unlock()
-	if r != nil {
+	if r := tb.inMemory(t, id); r != nil {
 		return r, nil
 	}
-	if len(id) > 64 || strings.ContainsFunc(id, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
+	if !wellFormed(id) {
 		return nil, notFound()
 	}
 	r, err := tb.load(ctx, t, id)
@@ -190,6 +194,16 @@ func (tb *Table) Find(ctx context.Context, t *tenant.Tenant, id string) (*Run, e
 		return nil, notFound()
 	}
 	return r, err
+}
+
+func (tb *Table) inMemory(t *tenant.Tenant, id string) *Run {
+	tb.mu.Lock()
+	defer tb.mu.Unlock()
+	return tb.open[t][id]
+}
+
+func wellFormed(id string) bool {
+	return len(id) <= 64 && !strings.ContainsFunc(id, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 }
 
 func notFound() error {

@@ -59,7 +59,7 @@ type Commons struct {
 	Metrics *metrics.Metrics
 	Log     zerolog.Logger
 	// MaxBodyBytes sizes each tenant's allowances.
-	MaxBodyBytes int64
+	MaxBodyBytes, MaxConnections int64
 }
 
 // Directory finds tenants by their credentials.
@@ -86,6 +86,9 @@ func Open(ctx context.Context, roster config.Tenants, commons Commons) (*Directo
 			return nil, fmt.Errorf("tenant %q: %w", name, err)
 		}
 		t := newTenant(name, entry, host, commons)
+		if t.Requests.most = commons.MaxConnections; len(roster) > 1 {
+			t.Requests.most = max(1, commons.MaxConnections/2)
+		}
 		d.All = append(d.All, t)
 		if entry.Token != nil {
 			d.tokens = append(d.tokens, bearer{sha256.Sum256([]byte(*entry.Token)), t})
@@ -107,15 +110,16 @@ func newTenant(name string, entry config.Tenant, host *config.Host, commons Comm
 		RenderCeilings: cell.Limits{
 			Time: cmp.Or(entry.Limits.Time, 30*time.Second), MemoryBytes: cmp.Or(entry.Limits.MemoryBytes, 256<<20),
 		},
-		MaxOpenRuns: cmp.Or(entry.MaxOpenRuns, 512),
-		Account:     commons.Meter.Account(entry.CPUShare),
-		Log:         commons.Log.With().Str("tenant", name).Logger(),
-		metrics:     commons.Metrics,
+		MaxOpenRuns:    cmp.Or(entry.MaxOpenRuns, 512),
+		MaxStoredBytes: cmp.Or(entry.MaxStoredBytes, 1<<30),
+		Account:        commons.Meter.Account(entry.CPUShare),
+		Log:            commons.Log.With().Str("tenant", name).Logger(),
+		metrics:        commons.Metrics,
 		lane: commons.Gate.Lane(admit.LaneConfig{
 			MaxRunning: cmp.Or(entry.MaxConcurrent, 64), MaxQueue: cmp.Or(entry.MaxQueue, 256), UsualBytes: ceilings.MemoryBytes + workerBytes,
 		}),
 	}
-	t.Bodies.most, t.Kept.most = max(4*commons.MaxBodyBytes, 64<<20), 256<<20
+	t.Bodies.most, t.Kept.most = max(4*commons.MaxBodyBytes, 64<<20), cmp.Or(entry.MaxKeptBytes, 256<<20)
 	commons.Metrics.WatchTenant(name, t.lane, t.Account.Total)
 	return t
 }

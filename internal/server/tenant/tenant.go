@@ -32,9 +32,12 @@ type Tenant struct {
 	// RenderCeilings are a smoke render's Time and MemoryBytes.
 	RenderCeilings cell.Limits
 	MaxOpenRuns    int64
+	MaxStoredBytes int64
 	Account        *share.Account
 	// Bodies is the supervisor's memory that its requests hold, and Kept what its open runs do.
 	Bodies, Kept Allowance
+	// Requests counts those under way, each of which holds a connection.
+	Requests Allowance
 	// Reading is held while a stored record, which may be large, is in memory.
 	Reading sync.Mutex
 	Log     zerolog.Logger
@@ -115,7 +118,7 @@ func under(name string, asked, ceiling float64) error {
 	return refusal.New(refusal.OverCeiling, "The limit %s is %.15g, over this tenant's ceiling of %.15g. A request can lower a limit, but not raise it.", name, asked, ceiling)
 }
 
-// Allowance is a number of bytes that is lent out.
+// Allowance is an amount, usually of bytes, that is lent out.
 type Allowance struct {
 	most int64
 	used atomic.Int64
