@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -225,4 +226,18 @@ func TestDeathInTheCompilerIsTheSourcesFault(t *testing.T) {
 	r.wantValue(run, "n", "1")
 	run.Close()
 	r.wantValue(r.resume("a"), "n", "1")
+}
+
+func TestReplayMayTakeMoreThanOneWorkersCPU(t *testing.T) {
+	r := newDurableRig(t)
+	run := r.start(cellblock.RunOptions{ID: "long", Limits: cell.Limits{CPU: time.Second, Time: 10 * time.Minute}})
+	// A new worker for each frame, until together they have used far more than one may.
+	frames := 0
+	for ; run.CPUTime() < 2500*time.Millisecond; frames++ {
+		r.wantValue(run, `(() => { for (let i = 0; i < 1e6; i++); return globalThis.n = (globalThis.n ?? 0) + 1 })()`, strconv.Itoa(frames+1))
+		r.must(run.Release())
+	}
+	r.must(run.Close())
+	r.sql("DELETE FROM snapshots") // as after an upgrade
+	r.wantValue(r.resume("long"), "n", strconv.Itoa(frames))
 }

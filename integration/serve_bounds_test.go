@@ -37,7 +37,11 @@ func TestServeBoundsWhatATenantStores(t *testing.T) {
 		t.Fatalf("got %s", a.body)
 	}
 	ann.ok("DELETE", first, "")
-	ann.completes(ann.answer(run, ann.calls(ann.ok("POST", run+"/wait", ""), 1)[0], "2"), "[1,2]")
+	resumed := ann.ok("POST", run+"/wait", "")
+	if !resumed.Resident {
+		t.Errorf("a run that waits on a call has a worker, but got %.200s", resumed.body)
+	}
+	ann.completes(ann.answer(run, ann.calls(resumed, 1)[0], "2"), "[1,2]")
 }
 
 func TestServeDeletesADamagedRun(t *testing.T) {

@@ -106,7 +106,7 @@ func (h *Home) Start(ctx context.Context, host Host, terms journal.Terms, label 
 	terms.Key = rand.Text()
 	r := h.newRun(ctx, host, terms)
 	// The worker comes first, so that a sandbox that fails leaves no record.
-	err := r.startWorker()
+	err := r.startWorker(0)
 	if err == nil && host.ID != "" {
 		err = r.claim(ctx, true, func(s *store.Store) (*store.Run, error) {
 			return s.Create(host.ID, label, terms, r.build, host.Secrets, r.account.Quota)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/drive"
@@ -53,8 +54,25 @@ func (r *Run) rebuild(ctx context.Context) error {
 	}
 }
 
+// replayCPU is what a replay may need. The frames may have run in many workers,
+// each with cpuMs of its own, and now one must run them all and still go on.
+func (r *Run) replayCPU(snapshot *journal.Snapshot) time.Duration {
+	var ms float64
+	for frame, err := range r.log.Frames(snapshot) {
+		switch {
+		case err != nil: // the replay will meet it too
+		case frame.End == nil:
+			ms += float64(frame.Progress.Compute.Milliseconds())
+		case !frame.End.Void:
+			ms += frame.End.Usage.ComputeMs
+		}
+	}
+	// Twice, for a slower build or host. The kernel counts whole seconds.
+	return time.Duration(2*ms/1000) * time.Second
+}
+
 func (r *Run) replayFrom(ctx context.Context, snapshot *journal.Snapshot) error {
-	if err := r.startWorker(); err != nil {
+	if err := r.startWorker(r.replayCPU(snapshot)); err != nil {
 		return err
 	}
 	r.backlog = backlog{}

@@ -74,10 +74,13 @@ func (h *Home) newRun(ctx context.Context, host Host, terms journal.Terms) *Run 
 // Limits are the run's own.
 func (r *Run) Limits() cell.Limits { return r.terms.Limits }
 
-func (r *Run) startWorker() error {
+// startWorker allows the worker extra CPU time, beyond the run's limit.
+func (r *Run) startWorker(extra time.Duration) error {
 	r.dropWorker()
+	limits := r.terms.Limits
+	limits.CPU += extra
 	session, err := drive.Start(r.life, r.home.site, drive.Realm{
-		Limits: r.terms.Limits, Input: r.terms.Input, Clock: r.terms.Clock, Seed: r.terms.Seed, Digest: r.host.ID != "",
+		Limits: limits, Input: r.terms.Input, Clock: r.terms.Clock, Seed: r.terms.Seed, Digest: r.host.ID != "",
 	})
 	r.workerMu.Lock()
 	defer r.workerMu.Unlock()

@@ -92,7 +92,7 @@ func (r *Run) admit(ctx context.Context, bytes int64) error {
 		ticket.Release()
 		return err
 	}
-	r.ticket = ticket
+	r.ticket, r.resident = ticket, true
 	return nil
 }
 

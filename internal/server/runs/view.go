@@ -20,7 +20,7 @@ const (
 	Calling State = "calling"
 	// Approval: a person's decision.
 	Approval State = "approval"
-	// Interrupted: a wait, which finishes the frame that a restart cut short.
+	// Interrupted: a wait, which finishes the frame that a restart or a full store cut short.
 	Interrupted State = "interrupted"
 )
 
