@@ -207,3 +207,16 @@ func TestSpreadingALargeArrayNamesTheRemedy(t *testing.T) {
 	realmPlay(t, testrig.Start(t, cellblock.RunOptions{}),
 		realmStep{"Math.max(...Array(70000).fill(1))", realmRaised("RangeError", "use a loop, reduce or concat", 1)})
 }
+
+// Garbage of ours would count against the cell, and bring on collections that copy the image.
+func TestCtxAndConsoleLeaveNoGarbage(t *testing.T) {
+	run := testrig.Start(t, cellblock.RunOptions{})
+	const source = `console.log("a", [{ b: 1 }, { b: 2 }, { b: 3 }], new Map([[1, {}]])); await ctx.call("none", { a: [1] }); ctx.done({ a: ["b"] })`
+	before := testrig.Eval(t, run, source).Usage.HeapBytes
+	for range 300 {
+		testrig.Eval(t, run, source)
+	}
+	if after := testrig.Eval(t, run, source).Usage.HeapBytes; after > before+16<<10 {
+		t.Errorf("300 frames that keep nothing took the heap from %d to %d bytes", before, after)
+	}
+}

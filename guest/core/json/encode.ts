@@ -31,6 +31,12 @@ const STOP = Symbol("stop");
 
 /** Encodes a value. What one of its getters throws passes through. */
 export function encode(value: unknown, opts: EncodeOptions = {}): Encoded {
+  if (typeof value === "string" && value.length * 6 < MAX_BYTES - 2) return { json: quote(value) };
+  if (value === null || typeof value === "boolean" || Number.isFinite(value)) return { json: "" + value };
+  return walk(value, opts);
+}
+
+function walk(value: unknown, opts: EncodeOptions): Encoded {
   const offenders: Offender[] = [];
   const parents: object[] = [];
   const steps: (string | number | symbol)[] = [];
@@ -54,7 +60,7 @@ export function encode(value: unknown, opts: EncodeOptions = {}): Encoded {
     throw STOP;
   }
 
-  function any(v: unknown, depth: number): string {
+  let any = (v: unknown, depth: number): string => {
     let json: string;
     if (typeof v === "string") {
       if (size + v.length > MAX_BYTES) exceed("size", depth);
@@ -90,7 +96,7 @@ export function encode(value: unknown, opts: EncodeOptions = {}): Encoded {
     }
     if ((size += json.length) > MAX_BYTES) exceed("size", depth);
     return json;
-  }
+  };
 
   function array(v: unknown[], depth: number): string {
     const length = v.length;
@@ -148,6 +154,9 @@ export function encode(value: unknown, opts: EncodeOptions = {}): Encoded {
     }
   } catch (thrown) {
     if (thrown !== STOP) throw thrown;
+  } finally {
+    // These closures form a cycle, which would stay in the run's heap until a collection.
+    any = undefined as never;
   }
   return offenders.length > 0 ? { offenders } : capped!;
 }
