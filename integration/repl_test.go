@@ -106,6 +106,8 @@ func TestReplEditsLinesAndKeepsHistory(t *testing.T) {
 	r.press("[40,\r", "... ")
 	r.press("1].reduce((a, b) => a + b)\r", "41\r\n", "> ")
 	r.press("(dropped\r", "... ")
+	// The editor shows its prompt before it takes Ctrl-C as a key; an echo proves that it has.
+	r.press("z", "z")
 	r.press("\x03", "^C", "> ")
 	r.press("67"+left+"*\r", "42\r\n", "> ")
 	r.press("\x04")
