@@ -13,7 +13,7 @@ import (
 // start runs a call apart from the component, and hands it the result as an entry
 // of its own. Calls to flows that are not Concurrent run one at a time, in order.
 func (c *Component) start(asked livewire.Call) {
-	call := cell.Call{Flow: clip(asked.Flow, maxName), Input: orNull(asked.Input), Key: rand.Text(), Index: c.called}
+	call := cell.Call{Flow: value.Clip(asked.Flow, maxName), Input: orNull(asked.Input), Key: rand.Text(), Index: c.called}
 	c.called++
 	c.inFlight++
 	var previous chan struct{}

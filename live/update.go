@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/livetree"
 	"github.com/cellblock-run/cellblock/internal/livewire"
+	"github.com/cellblock-run/cellblock/internal/value"
 )
 
 const (
@@ -63,7 +63,7 @@ func (c *Component) record(u livewire.Update, emits *int) (pageMessage, *Stopped
 			refused = append(refused, "log lines past the first 100 are dropped")
 			break
 		}
-		line := Log{Level: "log", Text: clip(log.Text, maxLine)}
+		line := Log{Level: "log", Text: value.Clip(log.Text, maxLine)}
 		if slices.Contains([]string{"warn", "error", "uncaught"}, log.Level) {
 			line.Level = log.Level
 		}
@@ -87,7 +87,7 @@ func (c *Component) record(u livewire.Update, emits *int) (pageMessage, *Stopped
 		}
 	}
 	for _, text := range refused {
-		if text = clip(text, 300); len(c.violations) < maxViolations && !slices.Contains(c.violations, text) {
+		if text = value.Clip(text, 300); len(c.violations) < maxViolations && !slices.Contains(c.violations, text) {
 			c.violations = append(c.violations, text)
 			message.Violations = append(message.Violations, text)
 			post(c, c.options.OnViolation, text)
@@ -142,11 +142,4 @@ func orNull(data json.RawMessage) json.RawMessage {
 		return json.RawMessage("null")
 	}
 	return data
-}
-
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/livewire"
 	"github.com/cellblock-run/cellblock/internal/protocol"
 	"github.com/cellblock-run/cellblock/internal/site"
+	"github.com/cellblock-run/cellblock/internal/value"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
@@ -74,12 +75,12 @@ func (c *Component) exchange(kind string, request livewire.Request, blob []byte,
 
 // explain words a worker's account of why it can't go on.
 func (c *Component) explain(end livewire.End, late *Stopped) *Stopped {
-	own := cell.Outcome{Message: clip(end.Message, maxLine), Line: max(end.Line, 0)}
+	own := cell.Outcome{Message: value.Clip(end.Message, maxLine), Line: max(end.Line, 0)}
 	switch end.Cause {
 	case livewire.Compile:
 		own.Type, own.Code = cell.Rejected, cell.CompileFailed
 	case livewire.Threw:
-		own.Type, own.Name = cell.Raised, clip(end.Name, 100)
+		own.Type, own.Name = cell.Raised, value.Clip(end.Name, 100)
 	case livewire.Time:
 		return late
 	case livewire.Memory:

@@ -8,6 +8,7 @@ package markup
 
 import (
 	"fmt"
+	"github.com/cellblock-run/cellblock/internal/value"
 	"net/url"
 	"slices"
 	"strings"
@@ -189,10 +190,4 @@ func lowerASCII(s string) string {
 }
 
 // clip bounds untrusted text that is quoted in a message.
-func clip(s string) string {
-	const most = 60
-	if len(s) <= most {
-		return s
-	}
-	return strings.ToValidUTF8(s[:most], "") + "…"
-}
+func clip(s string) string { return value.Clip(s, 60) }
