@@ -7,6 +7,7 @@
 package transpile
 
 import (
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -85,11 +86,24 @@ const maxStack = 128 << 20
 // Guarded runs f, which calls esbuild, with the collector on and stacks capped.
 // The worker otherwise runs with the collector off.
 func Guarded(f func()) {
-	defer debug.SetGCPercent(debug.SetGCPercent(100))
+	defer restoreCollector(debug.SetGCPercent(100))
 	defer debug.SetMaxStack(debug.SetMaxStack(maxStack))
 	f()
 }
 
 func reject(code cell.RejectionCode, line, column int, message string) *cell.Outcome {
 	return &cell.Outcome{Type: cell.Rejected, Code: code, Line: line, Column: column, Message: message}
+}
+
+// restoreCollector returns only when a cycle under way is wholly over.
+// SetGCPercent waits just for its marking. The last step needs every processor to
+// stop, so it would wait on guest code, and starve the heartbeat meanwhile.
+// ReadMemStats stops the world, which it can't do until that step is done.
+func restoreCollector(percent int) {
+	var unused runtime.MemStats
+	// The second round is for a cycle that was only starting in the first.
+	for range 2 {
+		debug.SetGCPercent(percent)
+		runtime.ReadMemStats(&unused)
+	}
 }

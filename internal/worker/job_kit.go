@@ -3,12 +3,12 @@ package worker
 import (
 	"encoding/json"
 	"errors"
-	"runtime/debug"
 	"slices"
 
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/filetree"
 	"github.com/cellblock-run/cellblock/internal/kitload"
+	"github.com/cellblock-run/cellblock/internal/transpile"
 	"github.com/cellblock-run/cellblock/internal/userimage/wire"
 	"github.com/cellblock-run/cellblock/ipc"
 )
@@ -70,9 +70,7 @@ func serveKit(loader *kitload.Loader, op string, args []string) string {
 	case op == "kitResolve" && len(args) == 2:
 		result, err = loader.Resolve(args[0], args[1])
 	case op == "kitSource" && len(args) == 1:
-		// esbuild needs the collector, and the guest is paused.
-		defer debug.SetGCPercent(debug.SetGCPercent(100))
-		result, err = loader.Source(args[0])
+		transpile.Guarded(func() { result, err = loader.Source(args[0]) })
 	default:
 		return ""
 	}
