@@ -30,11 +30,11 @@ type Engine struct {
 // Compile compiles wasm, the quickjs.wasm of quickjs-wasi 3.7.1. It takes about
 // half a second; [Precompile] and [Load] pay that once.
 func Compile(wasm []byte) (*Engine, error) {
-	wasm, err := foldDispatch(wasm)
+	module, err := tune(wasm)
 	if err != nil {
 		return nil, err
 	}
-	return compile(wasm, "")
+	return compile(module.Bytes(), "")
 }
 
 // compile reuses, or else writes, native code in cacheDir, unless that is empty.

@@ -6,16 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/cellblock-run/cellblock/internal/wasmfile"
+	"github.com/cellblock-run/cellblock/internal/wasmtune"
 )
 
 // Even with native code in its cache, wazero decodes, validates and hashes the
 // whole binary, which is most of a worker's start. So Precompile writes an
-// outline: the same module with every body a bare trap, no data, and only the
-// exports that we call. It then files the real module's native code under the
-// outline's cache key. That code was compiled from the validated original.
+// outline: the same module with every body a bare trap, and no data. It then
+// files the real module's native code under the outline's cache key. That code
+// was compiled from the whole module, once validated.
 const outlineFile = "outline.wasm"
 
 // ErrStale is returned by [Load] for code that was precompiled for another
@@ -25,14 +24,16 @@ var ErrStale = errors.New("the native code was made for another processor or run
 // Precompile writes wasm, as for [Compile], into dir as this machine's native
 // code. Whoever can write dir can run code in any process that loads it.
 func Precompile(wasm []byte, dir string) error {
-	wasm, err := foldDispatch(wasm)
+	module, err := tune(wasm)
 	if err != nil {
 		return err
 	}
-	outline, err := outlineOf(wasm)
-	if err != nil {
-		return err
+	wasm = module.Bytes()
+	for _, f := range module.Functions {
+		wasmtune.Empty(f)
 	}
+	module.DropData()
+	outline := module.Bytes()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -75,20 +76,6 @@ func cacheEntry(wasm []byte, cacheDir string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("wazero's cache in %s is not one folder with one file", cacheDir)
-}
-
-func outlineOf(wasm []byte) ([]byte, error) {
-	module, err := wasmfile.Parse(wasm)
-	if err != nil {
-		return nil, err
-	}
-	const noLocals, unreachable, end = 0x00, 0x00, 0x0b
-	for n := range module.Bodies {
-		module.Bodies[n] = []byte{noLocals, unreachable, end}
-	}
-	module.Exports = slices.DeleteFunc(module.Exports, func(e wasmfile.Export) bool { return !slices.Contains(usedExports, e.Name) })
-	module.DropData()
-	return module.Bytes(), nil
 }
 
 // Load loads what [Precompile] wrote. The engine can open images, but not make them.

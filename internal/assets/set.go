@@ -16,7 +16,7 @@ const Release = "0.1.0"
 
 // recipe is part of every key. Raise it when the engine or package bake would
 // make other assets from the same guest sources.
-const recipe = 1
+const recipe = 2
 
 // Set is a group of assets that is installed as one.
 type Set struct {

@@ -1,12 +1,12 @@
 // Package wasmfile takes a WebAssembly binary apart just far enough to change
-// its exports, function bodies and data, and puts it together again. It is for
-// the pinned engine, never for a user's file; wazero validates the result.
+// its exports, code and data, and puts it together again. It is for the pinned
+// engine, never for a user's file; wazero validates the result.
 package wasmfile
 
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -14,7 +14,11 @@ const header = "\x00asm\x01\x00\x00\x00"
 
 // The sections that are looked into or dropped.
 const (
+	sectionType      = 1
+	sectionImport    = 2
+	sectionFunction  = 3
 	sectionExport    = 7
+	sectionElement   = 9
 	sectionCode      = 10
 	sectionData      = 11
 	sectionDataCount = 12
@@ -22,9 +26,13 @@ const (
 
 // Module is a parsed binary.
 type Module struct {
-	Exports []Export
-	// Bodies holds each function's locals and code.
-	Bodies [][]byte
+	Signatures []Signature
+	// Functions starts with the imported ones.
+	Functions []*Function
+	Imported  int
+	Exports   []Export
+	// InTable lists the functions that call_indirect can reach. Changes aren't written.
+	InTable []int64
 
 	sections []section
 }
@@ -33,35 +41,15 @@ type Module struct {
 type Export struct {
 	Name  string
 	Kind  byte
-	Index uint64
+	Index int64
 }
+
+// KindFunction is the kind of an imported or exported function.
+const KindFunction = 0
 
 type section struct {
 	id      byte
 	content []byte
-}
-
-// reader gives zeros after its first failure.
-type reader struct {
-	rest   []byte
-	failed bool
-}
-
-func (r *reader) number() uint64 {
-	n, width := binary.Uvarint(r.rest)
-	r.failed = r.failed || width <= 0
-	r.take(uint64(max(width, 0)))
-	return n
-}
-
-func (r *reader) take(n uint64) []byte {
-	if n > uint64(len(r.rest)) {
-		r.failed, r.rest = true, nil
-		return nil
-	}
-	taken := r.rest[:n:n]
-	r.rest = r.rest[n:]
-	return taken
 }
 
 // Parse keeps references into wasm.
@@ -72,38 +60,75 @@ func Parse(wasm []byte) (*Module, error) {
 		s := section{id: byte(file.number())}
 		s.content = file.take(file.number())
 		m.sections = append(m.sections, s)
-		if s.id != sectionExport && s.id != sectionCode {
-			continue
+		if err := m.read(s); err != nil {
+			return nil, err
 		}
-		items := reader{rest: s.content}
-		for n := items.number(); n > 0 && !items.failed; n-- {
-			if item := items.take(items.number()); s.id == sectionCode {
-				m.Bodies = append(m.Bodies, item)
-			} else {
-				m.Exports = append(m.Exports, Export{string(item), byte(items.number()), items.number()})
+	}
+	return m, file.err()
+}
+
+func (m *Module) read(s section) (err error) {
+	r := reader{rest: s.content}
+	types := func() (list []Type) {
+		r.each(func() { list = append(list, r.signed()) })
+		return list
+	}
+	declare := func() {
+		if n := r.number(); n < uint64(len(m.Signatures)) {
+			m.Functions = append(m.Functions, &Function{Signature: m.Signatures[n]})
+		} else {
+			r.failed = true
+		}
+	}
+	switch s.id {
+	case sectionType:
+		r.each(func() {
+			r.take(1) // func
+			m.Signatures = append(m.Signatures, Signature{types(), types()})
+		})
+	case sectionImport:
+		r.each(func() {
+			r.take(r.number()) // module
+			r.take(r.number()) // name
+			r.failed = r.number() != KindFunction || r.failed
+			declare()
+			m.Imported++
+		})
+	case sectionFunction:
+		r.each(declare)
+	case sectionExport:
+		r.each(func() {
+			m.Exports = append(m.Exports, Export{string(r.take(r.number())), byte(r.number()), int64(r.number())})
+		})
+	case sectionElement:
+		r.each(func() {
+			r.segmentStart()
+			r.each(func() { m.InTable = append(m.InTable, int64(r.number())) })
+		})
+	case sectionCode:
+		r.failed = r.number() != uint64(len(m.Functions)-m.Imported)
+		for n := m.Imported; n < len(m.Functions) && !r.failed; n++ {
+			if err := m.Functions[n].decode(r.take(r.number())); err != nil {
+				return fmt.Errorf("function %d: %w", n, err)
 			}
 		}
-		file.failed = file.failed || items.failed
 	}
-	if file.failed {
-		return nil, errors.New("the WebAssembly binary is truncated or malformed")
-	}
-	return m, nil
+	return r.err()
+}
+
+// segmentStart reads where an active segment goes.
+func (r *reader) segmentStart() uint64 {
+	r.failed = !bytes.Equal(r.take(2), []byte{0, byte(I32Const)}) || r.failed
+	defer r.take(1) // end
+	return uint64(r.signed())
 }
 
 // InitialMemory is the first size bytes of memory after instantiation.
 func (m *Module) InitialMemory(size uint64) []byte {
 	memory := make([]byte, size)
 	for _, s := range m.sections {
-		if s.id != sectionData {
-			continue
-		}
-		segments := reader{rest: s.content}
-		for n := segments.number(); n > 0 && !segments.failed; n-- {
-			segments.take(2) // active, at an i32.const
-			address := segments.number()
-			segments.take(1) // end
-			copy(memory[min(address, size):], segments.take(segments.number()))
+		if r := (reader{rest: s.content}); s.id == sectionData {
+			r.each(func() { copy(memory[min(r.segmentStart(), size):], r.take(r.number())) })
 		}
 	}
 	return memory
@@ -124,12 +149,12 @@ func (m *Module) Bytes() []byte {
 		case sectionExport:
 			content = binary.AppendUvarint(nil, uint64(len(m.Exports)))
 			for _, e := range m.Exports {
-				content = binary.AppendUvarint(append(sized(content, []byte(e.Name)), e.Kind), e.Index)
+				content = binary.AppendUvarint(append(sized(content, []byte(e.Name)), e.Kind), uint64(e.Index))
 			}
 		case sectionCode:
-			content = binary.AppendUvarint(nil, uint64(len(m.Bodies)))
-			for _, body := range m.Bodies {
-				content = sized(content, body)
+			content = binary.AppendUvarint(nil, uint64(len(m.Functions)-m.Imported))
+			for _, f := range m.Functions[m.Imported:] {
+				content = sized(content, f.encode())
 			}
 		}
 		wasm = sized(append(wasm, s.id), content)

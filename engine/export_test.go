@@ -1,0 +1,4 @@
+package engine
+
+// CompileUntuned compiles wasm as its makers built it.
+func CompileUntuned(wasm []byte) (*Engine, error) { return compile(wasm, "") }

@@ -1,0 +1,66 @@
+package engine_test
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/cellblock-run/cellblock/engine"
+)
+
+// Stored runs are replayed and restored on the promise that this test holds.
+func TestTuningChangesNoStepAndNoByteOfMemory(t *testing.T) {
+	sources := []string{
+		`function* g() { try { yield 1n << 200n } finally { yield Symbol("s") } }; [...g()].map(String).join()`,
+		`class A { #x = new Map([[1, {}]]); get x() { return this.#x } }; (async () => new WeakMap().set(await new A().x, 1))()`,
+		`/(?<w>\p{L}+)\s\k<w>/iu.exec("Été été").groups.w.normalize("NFD") + (1e21).toFixed(2) + Math.hypot(3, 4) ** 0.3`,
+		`(function deep() { deep() })()`,
+		`for (const cycles = [];;) { const a = {}; a.a = a; cycles.push(a, "x".repeat(999)) }`,
+		`for (;;) new Promise(() => { for (;;); })`,
+		`let = = 1`,
+	}
+	workloads := must(filepath.Glob("../bench/peers/workloads/*.ts"))
+	if len(workloads) == 0 {
+		t.Fatal("the benchmark's workloads have moved")
+	}
+	for _, path := range workloads {
+		sources = append(sources, string(api.Transform(string(must(os.ReadFile(path))), api.TransformOptions{Loader: api.LoaderTS}).Code))
+	}
+
+	untuned := must(engine.CompileUntuned(quickJS()))
+	defer untuned.Close()
+	trace := func(e *engine.Engine, source string) string {
+		inst := must(e.New())
+		defer inst.Close()
+		inst.SetMemoryLimit(32 << 20)
+		inst.Begin(400)
+		script, err := inst.Compile("cell.js", source, engine.Script)
+		if err == nil {
+			_, err = inst.Run(script)
+		}
+		ending := fmt.Sprint(err, inst.RunJobs(), inst.Cut(), inst.Steps(), inst.HeapBytes())
+		memory := sha256.New()
+		if err := inst.Save(memory); err != nil {
+			t.Fatal(err)
+		}
+		return fmt.Sprintf("%s, memory %x", ending, memory.Sum(nil))
+	}
+	for _, source := range sources {
+		if got, want := trace(compiled(), source), trace(untuned, source); got != want {
+			t.Errorf("%s\ngot  %s\nwant %s", source, got, want)
+		}
+	}
+}
+
+func TestAnotherBuildIsRefused(t *testing.T) {
+	other := bytes.Replace(quickJS(), []byte("out of memory"), []byte("Out of memory"), 1)
+	if _, err := engine.Compile(other); err == nil || !strings.Contains(err.Error(), "not the QuickJS build") {
+		t.Fatalf("got %v", err)
+	}
+}
