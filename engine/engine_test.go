@@ -101,8 +101,8 @@ func TestPrecompiledCodeRunsOrIsFoundStale(t *testing.T) {
 	}
 }
 
-func TestTheOutlineKeepsEveryExportThatIsCalled(t *testing.T) {
-	_, list, _ := strings.Cut(string(must(os.ReadFile("precompile.go"))), "var usedExports")
+func TestTheGateReachesEveryExportThatIsCalled(t *testing.T) {
+	_, list, _ := strings.Cut(string(must(os.ReadFile("gate.go"))), "var usedExports")
 	for _, file := range must(filepath.Glob("*.go")) {
 		for _, call := range regexp.MustCompile(`\.call(?:32)?\(("\w+")`).FindAllSubmatch(must(os.ReadFile(file)), -1) {
 			if !strings.Contains(list, string(call[1])) {

@@ -1,4 +1,13 @@
 package engine
 
-// CompileUntuned compiles wasm as its makers built it.
-func CompileUntuned(wasm []byte) (*Engine, error) { return compile(wasm, "") }
+import "github.com/cellblock-run/cellblock/internal/wasmfile"
+
+// CompileUntuned compiles wasm with every function as its makers built it.
+func CompileUntuned(wasm []byte) (*Engine, error) {
+	m, err := wasmfile.Parse(wasm)
+	if err != nil {
+		return nil, err
+	}
+	addGate(m)
+	return compile(m.Bytes(), "")
+}

@@ -47,13 +47,6 @@ type roots struct {
 	HeapBase                int64
 }
 
-// A callLevel has its own function handles, because wazero keeps a call's stack
-// in the handle, and an import may call back into the guest.
-type callLevel struct {
-	functions map[string]api.Function
-	stack     [8]uint64
-}
-
 func (e *Engine) instantiate() (*Instance, error) {
 	if i := e.spare.Swap(nil); i != nil {
 		return i, nil
@@ -117,31 +110,4 @@ func (i *Instance) cross(bytes int) {
 		i.crossed = 0
 		i.Collect()
 	}
-}
-
-// call runs one of the engine's exports.
-func (i *Instance) call(name string, args ...uint64) uint64 {
-	if i.depth == len(i.levels) {
-		i.levels = append(i.levels, &callLevel{functions: map[string]api.Function{}})
-	}
-	level := i.levels[i.depth]
-	fn := level.functions[name]
-	if fn == nil {
-		if fn = i.module.ExportedFunction(name); fn == nil {
-			panic("engine: quickjs.wasm has no export " + name)
-		}
-		level.functions[name] = fn
-	}
-	copy(level.stack[:], args)
-	i.depth++
-	err := fn.CallWithStack(i.ctx, level.stack[:])
-	i.depth--
-	if err != nil {
-		panic(fmt.Errorf("engine: %s trapped: %w", name, err))
-	}
-	return level.stack[0]
-}
-
-func (i *Instance) call32(name string, args ...uint64) uint64 {
-	return uint64(uint32(i.call(name, args...)))
 }

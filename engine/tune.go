@@ -20,7 +20,7 @@ func tune(wasm []byte) (*w.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Exports = slices.DeleteFunc(m.Exports, func(e w.Export) bool { return !slices.Contains(usedExports, e.Name) })
+	addGate(m)
 	foldDispatch(m)
 	for _, f := range m.Functions {
 		zeroDumpFlags(f)

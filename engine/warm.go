@@ -5,22 +5,17 @@ import (
 	"os"
 	"sync/atomic"
 	"unsafe"
-
-	"github.com/tetratelabs/wazero/api"
 )
 
 // WarmLike pays now for what used has paid for already: the page faults and the
-// function handles of its first work. used is from the same image. No byte of
+// native stack of its first work. used is from the same image. No byte of
 // either changes, so a warmed instance runs and replays as any other does. It
 // reads /proc, and does less where it can't.
 func (i *Instance) WarmLike(used *Instance) {
-	for _, level := range used.levels[min(len(i.levels), len(used.levels)):] {
-		own := &callLevel{functions: map[string]api.Function{}}
-		for name := range level.functions {
-			own.functions[name] = i.module.ExportedFunction(name)
-		}
-		i.levels = append(i.levels, own)
+	for depth := range used.levels {
+		i.level(depth)
 	}
+	i.growStack()
 
 	pagemap, err := os.Open("/proc/self/pagemap")
 	if err != nil {

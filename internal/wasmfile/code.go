@@ -9,6 +9,10 @@ import (
 // Signature is a function's type.
 type Signature struct{ Params, Results []Type }
 
+func (s Signature) equal(other Signature) bool {
+	return slices.Equal(s.Params, other.Params) && slices.Equal(s.Results, other.Results)
+}
+
 // Function is a function's code. An imported one has none.
 type Function struct {
 	Signature

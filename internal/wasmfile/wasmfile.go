@@ -139,6 +139,15 @@ func (m *Module) DropData() {
 	m.sections = slices.DeleteFunc(m.sections, func(s section) bool { return s.id == sectionData || s.id == sectionDataCount })
 }
 
+// Add adds a function, and returns its index.
+func (m *Module) Add(f *Function) int64 {
+	if !slices.ContainsFunc(m.Signatures, f.equal) {
+		m.Signatures = append(m.Signatures, f.Signature)
+	}
+	m.Functions = append(m.Functions, f)
+	return int64(len(m.Functions) - 1)
+}
+
 // Bytes is the binary, with any changes.
 func (m *Module) Bytes() []byte {
 	sized := func(to, item []byte) []byte { return append(binary.AppendUvarint(to, uint64(len(item))), item...) }
@@ -146,6 +155,16 @@ func (m *Module) Bytes() []byte {
 	for _, s := range m.sections {
 		content := s.content
 		switch s.id {
+		case sectionFunction:
+			content = binary.AppendUvarint(nil, uint64(len(m.Functions)-m.Imported))
+			for _, f := range m.Functions[m.Imported:] {
+				content = binary.AppendUvarint(content, uint64(slices.IndexFunc(m.Signatures, f.equal)))
+			}
+		case sectionType:
+			content = binary.AppendUvarint(nil, uint64(len(m.Signatures)))
+			for _, signature := range m.Signatures {
+				content = appendTypes(appendTypes(append(content, 0x60), signature.Params), signature.Results)
+			}
 		case sectionExport:
 			content = binary.AppendUvarint(nil, uint64(len(m.Exports)))
 			for _, e := range m.Exports {
@@ -160,4 +179,12 @@ func (m *Module) Bytes() []byte {
 		wasm = sized(append(wasm, s.id), content)
 	}
 	return wasm
+}
+
+func appendTypes(to []byte, types []Type) []byte {
+	to = binary.AppendUvarint(to, uint64(len(types)))
+	for _, t := range types {
+		to = appendSigned(to, t)
+	}
+	return to
 }

@@ -35,6 +35,7 @@ func warm(e *engine.Engine, job, image string, inst *engine.Instance) error {
 	}
 	inst.WarmLike(used)
 	used.Close()
+	collect() // its first call is slow
 	return err
 }
 
