@@ -39,8 +39,6 @@ func readHost() (Host, error) {
 	h := Host{
 		Filters:            status.Number("Seccomp_filters"),
 		CountsThreadsApart: kernelAtLeast(5, 14),
-		uids:               []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}},
-		gids:               []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}},
 	}
 	if os.Geteuid() != 0 {
 		return h, nil

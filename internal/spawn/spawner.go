@@ -112,9 +112,13 @@ func (s *Spawner) forkWith(flags uintptr, c Command, files []uintptr) (pid int, 
 	// In a group of its own, a worker does not get the terminal's Ctrl-C.
 	sys := &syscall.SysProcAttr{Cloneflags: flags, Pdeathsig: unix.SIGKILL, Setpgid: true}
 	userNamespace := flags&unix.CLONE_NEWUSER != 0
-	if userNamespace {
+	if userNamespace && s.Host.User != 0 {
 		sys.UidMappings, sys.GidMappings = s.Host.uids, s.Host.gids
 		sys.GidMappingsEnableSetgroups = s.Host.setgroups
+	} else {
+		// A worker that keeps our user needs no ids mapped, so we need not run before its
+		// exec. Go would still copy our page tables, and each page would fault again.
+		sys.Cloneflags |= unix.CLONE_VM | unix.CLONE_VFORK
 	}
 	argv := append([]string{c.Path}, c.Args(userNamespace)...)
 	pid, err = syscall.ForkExec(c.Path, argv, &syscall.ProcAttr{Dir: "/", Env: c.Env, Files: files, Sys: sys})
