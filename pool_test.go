@@ -90,6 +90,12 @@ func TestPooledWorkerServesOneRunUnderItsLimits(t *testing.T) {
 }
 
 func TestPoolReplacesTheDeadUnnoticed(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
+		t.Run(signal.String(), func(t *testing.T) { signalThePool(t, signal) })
+	}
+}
+
+func signalThePool(t *testing.T, signal syscall.Signal) {
 	others := map[int]bool{}
 	for _, pid := range childWorkers() {
 		others[pid] = true
@@ -98,8 +104,12 @@ func TestPoolReplacesTheDeadUnnoticed(t *testing.T) {
 	fullPool(t, sup)
 	killed := 0
 	for _, pid := range childWorkers() {
-		if !others[pid] && syscall.Kill(pid, syscall.SIGKILL) == nil {
+		if !others[pid] && syscall.Kill(pid, signal) == nil {
 			killed++
+			// A kill shows at once. A stop can go unseen in the instant when it is taken.
+			for signal == syscall.SIGSTOP && procfs.Of(pid).Runnable() {
+				time.Sleep(time.Millisecond)
+			}
 		}
 	}
 	if killed != 3 {

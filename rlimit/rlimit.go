@@ -1,4 +1,4 @@
-// Package rlimit sets a process's resource limits, and checks another's.
+// Package rlimit sets and checks a process's resource limits.
 //
 // Soft and hard limits are set alike, so they can't be raised again. A lower
 // limit that the process inherited is kept.
@@ -38,13 +38,17 @@ var resources = [...]struct{ name, row string }{
 }
 
 // Apply lowers the calling process's limits.
-func (s Set) Apply() error {
+func (s Set) Apply() error { return s.ApplyTo(0) }
+
+// ApplyTo lowers the limits of process pid. The caller must have its user and
+// group, own its user namespace, or hold CAP_SYS_RESOURCE.
+func (s Set) ApplyTo(pid int) error {
 	for _, l := range s {
 		var now unix.Rlimit
-		err := unix.Prlimit(0, l.resource, nil, &now)
+		err := unix.Prlimit(pid, l.resource, nil, &now)
 		if err == nil {
 			most := min(l.most, now.Cur)
-			err = unix.Prlimit(0, l.resource, &unix.Rlimit{Cur: most, Max: most}, nil)
+			err = unix.Prlimit(pid, l.resource, &unix.Rlimit{Cur: most, Max: most}, nil)
 		}
 		if err != nil {
 			return fmt.Errorf("set %s to %d: %w", resources[l.resource].name, l.most, err)

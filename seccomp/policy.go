@@ -69,7 +69,7 @@ func policy(a arch, pid int, libc bool) []rule {
 		{call: "ioctl", tests: []test{is(0, 2), is(1, unix.TCGETS)}, errno: unix.ENOTTY},
 		{call: "getcwd", errno: unix.EACCES},
 
-		// A waiting worker tightens these itself. It has no right to loosen them.
+		// A waiting worker may be asked to tighten these. It has no right to loosen them.
 		allow("prctl", is(0, unix.PR_SET_DUMPABLE), is(1, 0)),
 		allow("prlimit64", is(0, 0), is(1, unix.RLIMIT_DATA)),
 		allow("prlimit64", is(0, 0), is(1, unix.RLIMIT_CPU)),

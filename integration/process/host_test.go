@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -45,16 +46,28 @@ func layer(t *testing.T, report doctor.Report, name string) launch.Layer {
 	return launch.Layer{}
 }
 
-func TestOrdinaryUser(t *testing.T) {
-	t.Parallel()
+func ordinaryUser() *syscall.SysProcAttr {
 	var sys syscall.SysProcAttr
 	if os.Geteuid() == 0 {
 		sys.Credential = &syscall.Credential{Uid: 12345, Gid: 12345}
 	}
-	report := examine(t, &sys, "true")
+	return &sys
+}
+
+func TestOrdinaryUser(t *testing.T) {
+	t.Parallel()
+	report := examine(t, ordinaryUser(), "true")
 	wantHealthy(t, report)
 	if got := layer(t, report, "nonroot"); !got.Active {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnOrdinaryUsersMemoryIsNotForked(t *testing.T) {
+	t.Parallel()
+	stdout, stderr := onHost(t, ordinaryUser(), "true", "faults")
+	if faults, err := strconv.Atoi(strings.TrimSpace(stdout)); err != nil || faults > 2048 {
+		t.Errorf("got %q%s, want few of the 4,096 pages to fault again", stdout, stderr)
 	}
 }
 

@@ -6,11 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
-	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/doctor"
 	"github.com/cellblock-run/cellblock/internal/launch"
 	"github.com/cellblock-run/cellblock/internal/probe"
@@ -69,14 +70,20 @@ func TestRefusedStarts(t *testing.T) {
 
 func TestRunLimitsReachTheKernel(t *testing.T) {
 	t.Parallel()
-	w, err := newLauncher(t, launch.Config{}).Spawn(t.Context(), launch.Image{Job: "ignores-terms"})
-	if err != nil {
-		t.Fatal(err)
+	const limited, refused = `(?s)Max cpu time +77 +77 .*Max data size +1101004800 +1101004800 `, `^protocol .*RLIMIT_DATA`
+	for _, c := range []struct {
+		sys             *syscall.SysProcAttr
+		host, job, want string
+	}{
+		{nil, "true", "honest", limited},
+		{ordinaryUser(), "true", "ignores-terms", limited},
+		{nil, "export STANDIN_WITHOUT=prlimit", "honest", limited},
+		{nil, "export STANDIN_WITHOUT=prlimit", "ignores-terms", refused},
+	} {
+		if stdout, stderr := onHost(t, c.sys, c.host, "limits", c.job); !regexp.MustCompile(c.want).MatchString(stdout) {
+			t.Errorf("%s worker after %q: got %s%s, want %s", c.job, c.host, stdout, stderr, c.want)
+		}
 	}
-	if err := w.Assign(t.Context(), launch.Terms{}); err == nil {
-		t.Fatal("a worker that ignored its run's limits was accepted")
-	}
-	wantDeath(t, w.Death(), cell.KilledProtocol, sigkill, "RLIMIT_DATA")
 
 	r := start(t, launch.Terms{})
 	if got := string(r.answer(act("raise-limit", 0), roomy()).Body); got != "operation not permitted" {

@@ -19,7 +19,8 @@ import (
 const (
 	// KindHello is answered with a Hello.
 	KindHello = "hello"
-	// KindSeal says that the outside check is over.
+	// KindSeal says that the outside check is over. Its body is KindAssign if that
+	// request will follow, because the supervisor can't set a run's limits itself.
 	KindSeal = "seal"
 	// KindAssign carries an Assignment.
 	KindAssign = "assign"
@@ -45,8 +46,8 @@ func (a Assignment) Rlimits() rlimit.Set {
 	return rlimit.Set{rlimit.Data(a.DataBytes), rlimit.CPU(a.CPU)}
 }
 
-// Enter confines the process and returns once it belongs to a run, which for a
-// worker in a pool can take any time. Every file that the caller opened must be
+// Enter confines the process and returns once the next request will be a run's,
+// which in a pool can take any time. Every file that the caller opened must be
 // closed by now. The process exits if a required layer can't be set, when the
 // channel closes, and when a send fails.
 func Enter(boot Boot, version string) (*ipc.Link, error) {
@@ -80,41 +81,38 @@ func restrict(plan Plan, hello *Hello) error {
 }
 
 func greet(link *ipc.Link, hello Hello) error {
-	steps := []struct {
-		kind string
-		do   func(request []byte) (answer []byte, err error)
-	}{
-		{KindHello, func([]byte) ([]byte, error) { return json.Marshal(hello) }},
-		{KindSeal, func([]byte) ([]byte, error) {
-			// Decoding once now keeps json's set-up off the run's path.
-			_ = json.Unmarshal([]byte("{}"), new(Assignment))
-			return nil, os.NewSyscallError("prctl(PR_SET_DUMPABLE)", unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
-		}},
-		{KindAssign, func(request []byte) ([]byte, error) {
-			var a Assignment
-			if err := json.Unmarshal(request, &a); err != nil {
-				return nil, err
-			}
-			return nil, a.Rlimits().Apply()
-		}},
-	}
-	for _, step := range steps {
+	step := func(kind string, do func(request []byte) (answer []byte, err error)) error {
 		request, err := link.Receive()
 		if err != nil {
 			return err
 		}
-		if request.Kind != step.kind {
-			return fmt.Errorf("got a %q request, want %q", request.Kind, step.kind)
+		if request.Kind != kind {
+			return fmt.Errorf("got a %q request, want %q", request.Kind, kind)
 		}
-		body, err := step.do(request.Body)
+		body, err := do(request.Body)
 		if err != nil {
-			return fmt.Errorf("%s: %w", step.kind, err)
+			return fmt.Errorf("%s: %w", kind, err)
 		}
-		if err := link.Reply(ipc.Message{Kind: step.kind, Body: body}); err != nil {
-			return err
-		}
+		return link.Reply(ipc.Message{Kind: kind, Body: body})
 	}
-	return nil
+	if err := step(KindHello, func([]byte) ([]byte, error) { return json.Marshal(hello) }); err != nil {
+		return err
+	}
+	var assigns bool
+	err := step(KindSeal, func(request []byte) ([]byte, error) {
+		assigns = string(request) == KindAssign
+		return nil, os.NewSyscallError("prctl(PR_SET_DUMPABLE)", unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
+	})
+	if err != nil || !assigns {
+		return err
+	}
+	return step(KindAssign, func(request []byte) ([]byte, error) {
+		var a Assignment
+		if err := json.Unmarshal(request, &a); err != nil {
+			return nil, err
+		}
+		return nil, a.Rlimits().Apply()
+	})
 }
 
 func exit(err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/confine"
 	"github.com/cellblock-run/cellblock/ipc"
+	"github.com/cellblock-run/cellblock/rlimit"
 )
 
 // bootTime leaves room to compile the engine on a slow and loaded machine.
@@ -25,7 +26,7 @@ func (w *Worker) greet() error {
 	if w.client.Connect() != nil {
 		return errDied
 	}
-	answer, err := w.step(confine.KindHello)
+	answer, err := w.step(ipc.Message{Kind: confine.KindHello})
 	if err != nil {
 		return err
 	}
@@ -45,14 +46,19 @@ func (w *Worker) greet() error {
 			return fmt.Errorf("the layer %s is required, but missing: %s. Enable it on this host, or stop requiring it", layer.Name, layer.Detail)
 		}
 	}
-	if _, err := w.step(confine.KindSeal); err != nil {
+	seal := ipc.Message{Kind: confine.KindSeal}
+	// Setting a limit that it has already shows whether this host lets us.
+	if w.limitsItself = w.process.Limit(rlimit.Set{rlimit.Data(w.plan.DataBytes)}) != nil; w.limitsItself {
+		seal.Body = []byte(confine.KindAssign)
+	}
+	if _, err := w.step(seal); err != nil {
 		return err
 	}
 	return w.unconfined(w.checkSealed())
 }
 
-func (w *Worker) step(kind string) (ipc.Message, error) {
-	answer, err := w.client.Exchange(ipc.Message{Kind: kind}, ipc.Allowance{Kinds: []string{kind}})
+func (w *Worker) step(request ipc.Message) (ipc.Message, error) {
+	answer, err := w.client.Exchange(request, ipc.Allowance{Kinds: []string{request.Kind}})
 	if err != nil {
 		return answer, errDied
 	}

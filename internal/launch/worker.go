@@ -3,8 +3,6 @@ package launch
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,19 +15,6 @@ import (
 	"github.com/cellblock-run/cellblock/ipc"
 	"github.com/cellblock-run/cellblock/watchdog"
 )
-
-// Terms are one run's. A zero limit takes its default from package cell.
-type Terms struct {
-	// MemoryBytes is the realm's heap. The process's ceilings follow from it.
-	MemoryBytes int64
-	// CPU is RLIMIT_CPU.
-	CPU time.Duration
-	// Silence holds between requests, and for those that set none.
-	Silence time.Duration
-	// OnNote gets each note, on another goroutine but only while Exchange runs.
-	// It may keep data. While it blocks, so does the worker.
-	OnNote func(kind byte, data []byte)
-}
 
 // Budget is one exchange's.
 type Budget struct {
@@ -44,9 +29,6 @@ type Budget struct {
 	MaxBlob, MaxNotes int64
 }
 
-// assignTime is far more than two system calls need on any machine.
-const assignTime = 30 * time.Second
-
 // Worker is one confined process. Assign and Exchange are for one goroutine at
 // a time; the other methods are for any.
 type Worker struct {
@@ -59,6 +41,8 @@ type Worker struct {
 	dog      *watchdog.Dog
 	output   *forwarder
 	layers   []Layer
+	// limitsItself is set on a host where only the worker can lower its rlimits.
+	limitsItself bool
 
 	terms  atomic.Pointer[Terms] // nil until Assign
 	run    <-chan struct{}       // the Done of Assign's context
@@ -109,38 +93,6 @@ func (w *Worker) note(kind byte, data []byte) {
 	}
 }
 
-// Assign gives the worker to a run, once. From now on, the end of ctx kills it.
-// If the worker can't be given, it is dead, and the error is a *Death.
-func (w *Worker) Assign(ctx context.Context, terms Terms) error {
-	defaults := cell.DefaultLimits()
-	terms.MemoryBytes = cmp.Or(terms.MemoryBytes, defaults.MemoryBytes)
-	terms.CPU = cmp.Or(terms.CPU, defaults.CPU)
-	terms.Silence = cmp.Or(terms.Silence, defaults.Silence)
-	if !w.terms.CompareAndSwap(nil, &terms) {
-		return errors.New("a worker serves one run, and this one is taken")
-	}
-	w.run = ctx.Done()
-	w.mu.Lock()
-	if w.verdict == nil {
-		w.release = context.AfterFunc(ctx, w.cancel)
-	}
-	w.mu.Unlock()
-	w.dog.SetCeilings(ceilings(w.image.Bytes, terms.MemoryBytes, terms.Silence))
-
-	assignment := confine.Assignment{DataBytes: dataBytes(w.image.Bytes, terms.MemoryBytes), CPU: terms.CPU}
-	body, _ := json.Marshal(assignment) // two numbers
-	request := ipc.Message{Kind: confine.KindAssign, Body: body}
-	if _, err := w.Exchange(ctx, request, Budget{Compute: assignTime, Accept: []string{request.Kind}}); err != nil {
-		return err
-	}
-	if err := w.unconfined(assignment.Rlimits().Check(w.Pid())); errors.Is(err, errDied) {
-		return w.await()
-	} else if err != nil {
-		return w.Kill(cell.KilledProtocol, err.Error())
-	}
-	return nil
-}
-
 // Exchange sends a request, and returns its answer after every note before it.
 // The end of ctx kills the worker. The only error is a *Death, which comes after
 // every note that the worker wrote.
@@ -149,15 +101,8 @@ func (w *Worker) Exchange(ctx context.Context, request ipc.Message, budget Budge
 	if terms == nil {
 		w.condemn(cell.KilledProtocol, "The supervisor used a worker before assigning it to a run. This is a bug in Cellblock.")
 	}
-	if ctx.Err() != nil {
-		w.cancel()
-	}
-	select {
-	case <-w.condemned:
-		return ipc.Message{}, w.await()
-	case <-w.client.Broken():
-		return ipc.Message{}, w.await()
-	default:
+	if err := w.refusal(ctx); err != nil {
+		return ipc.Message{}, err
 	}
 	if done := ctx.Done(); done != nil && done != w.run {
 		defer context.AfterFunc(ctx, w.cancel)()
@@ -172,6 +117,20 @@ func (w *Worker) Exchange(ctx context.Context, request ipc.Message, budget Budge
 	}
 	w.dog.End()
 	return answer, nil
+}
+
+// refusal is the *Death of a worker that can do nothing more under ctx, or nil.
+func (w *Worker) refusal(ctx context.Context) error {
+	if ctx.Err() != nil {
+		w.cancel()
+	}
+	select {
+	case <-w.condemned:
+	case <-w.client.Broken():
+	default:
+		return nil
+	}
+	return w.await()
 }
 
 // await returns the death of a worker that is broken or condemned.

@@ -23,23 +23,46 @@ func Of(pid int) Dir { return Dir("/proc/" + strconv.Itoa(pid)) }
 // Path returns the path of an entry.
 func (d Dir) Path(name string) string { return string(d) + "/" + name }
 
-// Read returns an entry's contents, in fewer system calls than os.ReadFile.
-func (d Dir) Read(name string) ([]byte, error) {
+// File is an open entry. Each Read of it gives the kernel's present figures.
+type File struct {
+	fd   int
+	path string
+}
+
+// Open opens an entry, which is about half the cost of reading it.
+func (d Dir) Open(name string) (*File, error) {
 	fd, err := unix.Open(d.Path(name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, &os.PathError{Op: "open", Path: d.Path(name), Err: err}
 	}
-	defer unix.Close(fd)
+	return &File{fd, d.Path(name)}, nil
+}
+
+// Close must be called once.
+func (f *File) Close() { unix.Close(f.fd) }
+
+// Read returns the whole entry.
+func (f *File) Read() ([]byte, error) {
 	for size := 2 << 10; ; size *= 4 {
 		data := make([]byte, size)
-		n, err := unix.Pread(fd, data, 0)
+		n, err := unix.Pread(f.fd, data, 0)
 		if err != nil {
-			return nil, &os.PathError{Op: "read", Path: d.Path(name), Err: err}
+			return nil, &os.PathError{Op: "read", Path: f.path, Err: err}
 		}
 		if n < size {
 			return data[:n], nil
 		}
 	}
+}
+
+// Read returns an entry's contents, in fewer system calls than os.ReadFile.
+func (d Dir) Read(name string) ([]byte, error) {
+	f, err := d.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Read()
 }
 
 // List returns the names in a subdirectory.
@@ -86,6 +109,14 @@ func (s Status) Number(name string) int64 {
 		return n << 10
 	}
 	return n
+}
+
+// Halted reports whether the process is stopped or dead, or has been sent a signal
+// that will make it so.
+func (s Status) Halted() bool {
+	const halting = 1<<(unix.SIGKILL-1) | 1<<(unix.SIGSTOP-1)
+	pending, err := strconv.ParseUint(s.Field("ShdPnd"), 16, 64)
+	return err != nil || pending&halting != 0 || strings.IndexAny(s.Field("State"), "TtZX") == 0
 }
 
 // stat returns the fields of the stat file that follow the command's name.

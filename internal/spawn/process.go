@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/cellblock-run/cellblock/internal/procfs"
+	"github.com/cellblock-run/cellblock/rlimit"
 )
 
 // sendBuffer holds a whole yamux window, so a send never waits for the reader.
@@ -24,6 +25,7 @@ type Process struct {
 
 	mu     sync.Mutex // keeps Pid from being reused under a reader or a signal
 	reaped bool
+	status *procfs.File // open from its first use until Reap
 	cpu    time.Duration
 	peak   int64
 }
@@ -69,6 +71,16 @@ func (p *Process) Kill() {
 	}
 }
 
+// Limit lowers the process's rlimits from outside, which not every host allows.
+func (p *Process) Limit(set rlimit.Set) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.reaped {
+		return os.ErrProcessDone
+	}
+	return set.ApplyTo(p.Pid)
+}
+
 // CPU returns the CPU time used so far, or in all.
 func (p *Process) CPU() time.Duration {
 	p.mu.Lock()
@@ -87,7 +99,14 @@ func (p *Process) Status() procfs.Status {
 	if p.reaped {
 		return ""
 	}
-	status, _ := procfs.Of(p.Pid).Status()
+	if p.status == nil {
+		var err error
+		if p.status, err = procfs.Of(p.Pid).Open("status"); err != nil {
+			return ""
+		}
+	}
+	text, _ := p.status.Read()
+	status := procfs.Status(text)
 	p.peak = max(p.peak, status.Number("VmHWM"))
 	return status
 }
@@ -121,6 +140,9 @@ func (p *Process) Reap() Exit {
 		exit.Status = unix.WaitStatus(unix.SIGKILL)
 	}
 	p.reaped = true
+	if p.status != nil {
+		p.status.Close()
+	}
 	p.cpu = max(p.cpu, time.Duration(used.Utime.Nano()+used.Stime.Nano()))
 	// A child's maxrss starts at its parent's size, so only a larger one is its own.
 	if unix.Getrusage(unix.RUSAGE_SELF, &ours) == nil && used.Maxrss > ours.Maxrss {

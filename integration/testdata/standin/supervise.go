@@ -8,8 +8,11 @@ import (
 	"runtime"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/cellblock-run/cellblock/internal/doctor"
 	"github.com/cellblock-run/cellblock/internal/launch"
+	"github.com/cellblock-run/cellblock/internal/procfs"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
@@ -32,6 +35,14 @@ func supervise(role string, args []string) {
 	launcher, err := launch.New(config)
 	check(err)
 	defer launcher.Close()
+	switch role {
+	case "limits":
+		showLimits(launcher, args[0])
+		return
+	case "faults":
+		showFaults(launcher)
+		return
+	}
 	// The calling thread ends with this goroutine. The worker must not.
 	spawned := make(chan *launch.Worker)
 	go func() {
@@ -53,4 +64,38 @@ func supervise(role string, args []string) {
 	_, err = w.Exchange(ctx, ipc.Message{Kind: role, Body: []byte(args[0])}, launch.Budget{Compute: time.Minute, Accept: []string{ok.Kind}})
 	check(err)
 	fmt.Println("answered")
+}
+
+// showLimits prints the rlimits of a worker that was given to a run, or why it was not.
+func showLimits(launcher *launch.Launcher, job string) {
+	w, err := launcher.Spawn(context.Background(), launch.Image{Job: job})
+	check(err)
+	if err := w.Assign(context.Background(), launch.Terms{MemoryBytes: 1 << 20, CPU: 77 * time.Second}); err != nil {
+		fmt.Println(w.Death().Reason, err)
+		return
+	}
+	limits, err := procfs.Of(w.Pid()).Read("limits")
+	check(err)
+	fmt.Print(string(limits))
+}
+
+// showFaults prints how many of 4,096 pages fault again after a worker has started.
+func showFaults(launcher *launch.Launcher) {
+	runtime.LockOSThread()
+	pages, err := unix.Mmap(-1, 0, 4096*os.Getpagesize(), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	check(err)
+	_ = unix.Madvise(pages, unix.MADV_NOHUGEPAGE)
+	touch := func() int64 {
+		var before, after unix.Rusage
+		check(unix.Getrusage(unix.RUSAGE_THREAD, &before))
+		for at := 0; at < len(pages); at += os.Getpagesize() {
+			pages[at]++
+		}
+		check(unix.Getrusage(unix.RUSAGE_THREAD, &after))
+		return after.Minflt - before.Minflt
+	}
+	touch()
+	_, err = launcher.Spawn(context.Background(), launch.Image{})
+	check(err)
+	fmt.Println(touch())
 }
