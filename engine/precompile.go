@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/cellblock-run/cellblock/internal/wasmtune"
+	"github.com/cellblock-run/cellblock/internal/wasmfile"
 )
 
 // Even with native code in its cache, wazero decodes, validates and hashes the
@@ -29,7 +29,7 @@ func Precompile(wasm []byte, dir string) error {
 	}
 	wasm = module.Bytes()
 	for _, f := range module.Functions {
-		wasmtune.Empty(f)
+		f.Locals, f.Code = f.Params, []wasmfile.Instr{{Op: wasmfile.Unreachable}}
 	}
 	module.DropData()
 	outline := module.Bytes()

@@ -5,7 +5,6 @@ package wasmfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 )
@@ -31,10 +30,11 @@ type Module struct {
 	Functions []*Function
 	Imported  int
 	Exports   []Export
-	// InTable lists the functions that call_indirect can reach. Changes aren't written.
-	InTable []int64
+	// Table lists the functions that call_indirect can reach, in the order of their slots.
+	Table []int64
 
-	sections []section
+	firstSlot int64
+	sections  []section
 }
 
 // Export is a name for a function, table, memory or global.
@@ -101,10 +101,9 @@ func (m *Module) read(s section) (err error) {
 			m.Exports = append(m.Exports, Export{string(r.take(r.number())), byte(r.number()), int64(r.number())})
 		})
 	case sectionElement:
-		r.each(func() {
-			r.segmentStart()
-			r.each(func() { m.InTable = append(m.InTable, int64(r.number())) })
-		})
+		r.failed = r.number() != 1 // segment
+		m.firstSlot = int64(r.segmentStart())
+		r.each(func() { m.Table = append(m.Table, int64(r.number())) })
 	case sectionCode:
 		r.failed = r.number() != uint64(len(m.Functions)-m.Imported)
 		for n := m.Imported; n < len(m.Functions) && !r.failed; n++ {
@@ -146,45 +145,4 @@ func (m *Module) Add(f *Function) int64 {
 	}
 	m.Functions = append(m.Functions, f)
 	return int64(len(m.Functions) - 1)
-}
-
-// Bytes is the binary, with any changes.
-func (m *Module) Bytes() []byte {
-	sized := func(to, item []byte) []byte { return append(binary.AppendUvarint(to, uint64(len(item))), item...) }
-	wasm := []byte(header)
-	for _, s := range m.sections {
-		content := s.content
-		switch s.id {
-		case sectionFunction:
-			content = binary.AppendUvarint(nil, uint64(len(m.Functions)-m.Imported))
-			for _, f := range m.Functions[m.Imported:] {
-				content = binary.AppendUvarint(content, uint64(slices.IndexFunc(m.Signatures, f.equal)))
-			}
-		case sectionType:
-			content = binary.AppendUvarint(nil, uint64(len(m.Signatures)))
-			for _, signature := range m.Signatures {
-				content = appendTypes(appendTypes(append(content, 0x60), signature.Params), signature.Results)
-			}
-		case sectionExport:
-			content = binary.AppendUvarint(nil, uint64(len(m.Exports)))
-			for _, e := range m.Exports {
-				content = binary.AppendUvarint(append(sized(content, []byte(e.Name)), e.Kind), uint64(e.Index))
-			}
-		case sectionCode:
-			content = binary.AppendUvarint(nil, uint64(len(m.Functions)-m.Imported))
-			for _, f := range m.Functions[m.Imported:] {
-				content = sized(content, f.encode())
-			}
-		}
-		wasm = sized(append(wasm, s.id), content)
-	}
-	return wasm
-}
-
-func appendTypes(to []byte, types []Type) []byte {
-	to = binary.AppendUvarint(to, uint64(len(types)))
-	for _, t := range types {
-		to = appendSigned(to, t)
-	}
-	return to
 }

@@ -2,35 +2,45 @@ package wasmtune
 
 import w "github.com/cellblock-run/cellblock/internal/wasmfile"
 
-// Prune replaces the code of each function that nothing can call with a trap.
+// Prune removes the functions that nothing can call, and renumbers the rest. Each
+// costs wazero a system call as it loads native code. Slots in the table, which
+// are a C program's function pointers, stay as they are.
 func Prune(m *w.Module) {
+	// Every place that names a function that stays.
+	var uses []*int64
 	reached := make([]bool, len(m.Functions))
-	var reach func(n int64)
-	reach = func(n int64) {
-		if reached[n] {
+	var reach func(use *int64)
+	reach = func(use *int64) {
+		uses = append(uses, use)
+		if reached[*use] {
 			return
 		}
-		reached[n] = true
-		for _, callee := range m.Functions[n].Callees() {
-			reach(callee)
+		reached[*use] = true
+		code := m.Functions[*use].Code
+		for n := range code {
+			if code[n].Op == w.Call {
+				reach(&code[n].N)
+			}
 		}
 	}
-	for _, n := range m.InTable {
-		reach(n)
+	for n := range m.Table {
+		reach(&m.Table[n])
 	}
-	for _, e := range m.Exports {
+	for n, e := range m.Exports {
 		if e.Kind == w.KindFunction {
-			reach(e.Index)
+			reach(&m.Exports[n].Index)
 		}
 	}
-	for n, f := range m.Functions {
-		if !reached[n] {
-			Empty(f)
-		}
-	}
-}
 
-// Empty replaces f's code with a trap.
-func Empty(f *w.Function) {
-	f.Locals, f.Code = f.Params, []w.Instr{{Op: w.Unreachable}}
+	var kept []*w.Function
+	numbers := make([]int64, len(m.Functions))
+	for n, f := range m.Functions {
+		if reached[n] || n < m.Imported {
+			numbers[n], kept = int64(len(kept)), append(kept, f)
+		}
+	}
+	for _, use := range uses {
+		*use = numbers[*use]
+	}
+	m.Functions = kept
 }

@@ -105,7 +105,7 @@ func TestEachPassDoesItsWork(t *testing.T) {
 	if !slices.EqualFunc(got, want, func(a, b w.Instr) bool { return a.Op == b.Op && a.N == b.N }) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if helper := m.Functions[1].Code; len(helper) != 1 {
-		t.Errorf("the helper is no longer called, but has the code %v", helper)
+	if len(m.Functions) != 1 {
+		t.Error("the helper is no longer called, but is still there")
 	}
 }
