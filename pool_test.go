@@ -127,6 +127,25 @@ func signalThePool(t *testing.T, signal syscall.Signal) {
 	}
 }
 
+func TestPoolWarmsItsCompilerOnceACellNeedsIt(t *testing.T) {
+	sup := openPooled(t, 1)
+	var warmed []bool
+	// Each run's worker is replaced as it starts, so the pool learns one run late.
+	for _, lang := range []cell.Lang{cell.JavaScript, cell.JavaScript, cell.TypeScript, cell.TypeScript, cell.TypeScript} {
+		fullPool(t, sup)
+		var w watcher
+		frame, err := startWatched(t, sup, &w, cell.Limits{}).Eval(t.Context(), cell.Cell{Source: "ctx.done(typeof rows)", Lang: lang})
+		if err != nil || string(frame.Outcome.Value) != `"undefined"` {
+			t.Fatalf("got %+v, %v", frame.Outcome, err)
+		}
+		argv, _ := procfs.Of(w.worker.Pid()).Read("cmdline")
+		warmed = append(warmed, strings.Contains(string(argv), "--warm=compiler"))
+	}
+	if warmed[0] || warmed[1] || !warmed[4] {
+		t.Errorf("warmed: got %v, want none before the first TypeScript cell, and the last", warmed)
+	}
+}
+
 func TestGreedyPatronsLeaveThePoolToOthers(t *testing.T) {
 	sup := openPooled(t, 2)
 	fullPool(t, sup)

@@ -39,10 +39,19 @@ type Boot struct {
 	Job string
 	// Assets is the directory of its asset set, and Image the path of its image.
 	Assets, Image string
-	// Warm says that it will wait in a pool, and so has time to prepare.
-	Warm bool
-	Plan Plan
+	Warm          Warmth
+	Plan          Plan
 }
+
+// Warmth is what a worker that will wait in a pool prepares for. Others have none.
+type Warmth string
+
+// The kinds of warmth.
+const (
+	WarmJob Warmth = "job"
+	// WarmCompiler is for the job and for esbuild's first call, which costs a few milliseconds.
+	WarmCompiler Warmth = "compiler"
+)
 
 // Plan is the confinement that the supervisor asks for.
 type Plan struct {
@@ -69,7 +78,7 @@ func protocolArg() string { return "--protocol=" + strconv.Itoa(ipc.Version) }
 func (b Boot) Args() []string {
 	return []string{
 		"serve", protocolArg(), "--job=" + b.Job, "--assets=" + b.Assets, "--image=" + b.Image,
-		"--warm=" + strconv.FormatBool(b.Warm),
+		"--warm=" + string(b.Warm),
 		"--user=" + strconv.Itoa(b.Plan.User),
 		"--data=" + strconv.FormatInt(b.Plan.DataBytes, 10),
 		"--threads=" + strconv.Itoa(b.Plan.Threads),
@@ -104,7 +113,7 @@ func ParseArgs(args []string) (Boot, error) {
 	flags.StringVar(&b.Job, "job", "", "")
 	flags.StringVar(&b.Assets, "assets", "", "")
 	flags.StringVar(&b.Image, "image", "", "")
-	flags.BoolVar(&b.Warm, "warm", false, "")
+	flags.StringVar((*string)(&b.Warm), "warm", "", "")
 	flags.IntVar(&b.Plan.User, "user", 0, "")
 	flags.Int64Var(&b.Plan.DataBytes, "data", 0, "")
 	flags.IntVar(&b.Plan.Threads, "threads", 0, "")

@@ -17,6 +17,7 @@ type notes struct {
 	whole      *prints.Sheet // also has the prints of the past; nil if the frame has none
 	past       bool
 	onPrint    func(string)
+	onCompile  func()
 	inCompiler bool
 }
 
@@ -56,6 +57,7 @@ func (n *notes) take(kind byte, data []byte) {
 		n.sheet.Skipped(int64(number))
 	case protocol.NoteCompiling:
 		n.inCompiler = number == 1
+		n.onCompile()
 	}
 }
 

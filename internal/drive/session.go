@@ -42,7 +42,7 @@ type Session struct {
 
 // Start gets a worker. Cancelling ctx kills it.
 func Start(ctx context.Context, at *site.Site, realm Realm) (*Session, error) {
-	s := &Session{realm: realm}
+	s := &Session{realm: realm, notes: notes{onCompile: at.ExpectCompiling}}
 	var err error
 	s.worker, err = at.Start(ctx, Job, launch.Terms{
 		MemoryBytes: realm.Limits.MemoryBytes, CPU: realm.Limits.CPU, Silence: realm.Limits.Silence, OnNote: s.notes.take,

@@ -38,7 +38,7 @@ type Image struct {
 	// Bytes is the image's size.
 	Bytes int64
 	// Warm has the worker spend a little longer starting, to be quicker at first.
-	Warm bool
+	Warm confine.Warmth
 }
 
 // BootError is a worker's failure to start.

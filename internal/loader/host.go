@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cellblock-run/cellblock/internal/garbage"
 	"github.com/cellblock-run/cellblock/internal/moduleproto"
 	"github.com/cellblock-run/cellblock/internal/protocol"
 	"github.com/cellblock-run/cellblock/internal/resolve"
@@ -13,7 +14,7 @@ import (
 
 // host answers the guest code. A module can import the runtime too, so no path is taken on trust.
 func (l *Loader) host(op string, args []string) string {
-	l.collect()
+	garbage.Collect()
 	switch op {
 	case "print":
 		return l.print(args[0], args[1])

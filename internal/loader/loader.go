@@ -14,6 +14,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/filetree"
+	"github.com/cellblock-run/cellblock/internal/garbage"
 	"github.com/cellblock-run/cellblock/internal/moduleproto"
 	"github.com/cellblock-run/cellblock/internal/protocol"
 	"github.com/cellblock-run/cellblock/internal/resolve"
@@ -30,10 +31,8 @@ type Link interface {
 
 // Loader is one worker's module graph.
 type Loader struct {
-	inst *engine.Instance
-	link Link
-	// collect lets Go's collector run, which it may only while the guest is paused.
-	collect  func()
+	inst     *engine.Instance
+	link     Link
 	terms    moduleproto.Open
 	resolver *resolve.Resolver
 
@@ -64,9 +63,9 @@ type step struct {
 }
 
 // New serves modules from an instance of the module image.
-func New(inst *engine.Instance, link Link, collect func()) *Loader {
+func New(inst *engine.Instance, link Link) *Loader {
 	return &Loader{
-		inst: inst, link: link, collect: collect,
+		inst: inst, link: link,
 		modules: map[string]*module{}, facades: map[string]*module{}, raised: map[string]*moduleproto.Failure{},
 	}
 }
@@ -173,7 +172,7 @@ func (f files) ask(kind, path string) (filetree.Entry, string) {
 		f.inst.Stop()
 		return entry, ""
 	}
-	f.collect()
+	garbage.Collect()
 	request, err := f.link.Ask(protocol.Message(kind, path, nil))
 	if err == nil {
 		entry.Why = ""

@@ -12,8 +12,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cellblock-run/cellblock/internal/assets"
+	"github.com/cellblock-run/cellblock/internal/confine"
 	"github.com/cellblock-run/cellblock/internal/launch"
 	"github.com/cellblock-run/cellblock/internal/pool"
 	"github.com/rs/zerolog"
@@ -42,6 +44,8 @@ type Site struct {
 
 	images sync.Map // Job to launch.Image
 	pools  map[Job]*pool.Pool
+	// compiles is set once a cell has needed esbuild.
+	compiles atomic.Bool
 	// slowLane has a place for each worker that a hogging patron is starting.
 	slowLane chan struct{}
 }
@@ -140,7 +144,7 @@ func (s *Site) Image(ctx context.Context, job Job) (launch.Image, error) {
 }
 
 // spawn mends the assets, once, if the worker can't load them.
-func (s *Site) spawn(ctx context.Context, job Job, warm bool) (*launch.Worker, error) {
+func (s *Site) spawn(ctx context.Context, job Job, warm confine.Warmth) (*launch.Worker, error) {
 	for mended := false; ; mended = true {
 		image, err := s.Image(ctx, job)
 		if err != nil {

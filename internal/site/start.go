@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 
+	"github.com/cellblock-run/cellblock/internal/confine"
 	"github.com/cellblock-run/cellblock/internal/launch"
 	"github.com/cellblock-run/cellblock/internal/pool"
 )
@@ -13,9 +14,18 @@ func (s *Site) Keep(job Job, size int) {
 	if size == 0 {
 		return
 	}
-	spawn := func(ctx context.Context) (*launch.Worker, error) { return s.spawn(ctx, job, true) }
+	spawn := func(ctx context.Context) (*launch.Worker, error) {
+		if s.compiles.Load() {
+			return s.spawn(ctx, job, confine.WarmCompiler)
+		}
+		return s.spawn(ctx, job, confine.WarmJob)
+	}
 	s.pools[job] = pool.New(size, spawn, s.Log.With().Str("job", job.Name).Logger())
 }
+
+// ExpectCompiling has the workers that start to wait from now on warm their
+// compiler too. A host whose cells never need it does not pay for that.
+func (s *Site) ExpectCompiling() { s.compiles.Store(true) }
 
 // Pools returns each pool's figures, by the name of its job.
 func (s *Site) Pools() map[string]pool.Stats {
@@ -105,7 +115,7 @@ func (s *Site) takeWaiting(ctx context.Context, job Job, terms launch.Terms, app
 }
 
 func (s *Site) startNew(ctx context.Context, job Job, terms launch.Terms) (*launch.Worker, error) {
-	w, err := s.spawn(ctx, job, false)
+	w, err := s.spawn(ctx, job, "")
 	if err == nil {
 		if err = w.Assign(ctx, terms); err == nil {
 			return w, nil

@@ -7,11 +7,11 @@
 package transpile
 
 import (
-	"runtime"
 	"runtime/debug"
 	"strings"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/garbage"
 )
 
 // Script is JavaScript, to be evaluated as a global script with top-level await.
@@ -83,27 +83,12 @@ func compile(code string, lang cell.Lang) (script, mappings string, rejected *ce
 // is quicker and smaller than at the default of 1 GB.
 const maxStack = 128 << 20
 
-// Guarded runs f, which calls esbuild, with the collector on and stacks capped.
-// The worker otherwise runs with the collector off.
+// Guarded runs f, which calls esbuild, with its garbage collected and stacks capped.
 func Guarded(f func()) {
-	defer restoreCollector(debug.SetGCPercent(100))
 	defer debug.SetMaxStack(debug.SetMaxStack(maxStack))
-	f()
+	garbage.During(f)
 }
 
 func reject(code cell.RejectionCode, line, column int, message string) *cell.Outcome {
 	return &cell.Outcome{Type: cell.Rejected, Code: code, Line: line, Column: column, Message: message}
-}
-
-// restoreCollector returns only when a cycle under way is wholly over.
-// SetGCPercent waits just for its marking. The last step needs every processor to
-// stop, so it would wait on guest code, and starve the heartbeat meanwhile.
-// ReadMemStats stops the world, which it can't do until that step is done.
-func restoreCollector(percent int) {
-	var unused runtime.MemStats
-	// The second round is for a cycle that was only starting in the first.
-	for range 2 {
-		debug.SetGCPercent(percent)
-		runtime.ReadMemStats(&unused)
-	}
 }

@@ -2,7 +2,6 @@ package transpile
 
 import (
 	"encoding/json"
-	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -155,15 +154,6 @@ func TestExplain(t *testing.T) {
 		if got := Explain(code); got != nil {
 			t.Errorf("%q: got %+v", code, got)
 		}
-	}
-}
-
-func TestGuardedRestoresTheCollector(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	var during int
-	Guarded(func() { during = debug.SetGCPercent(100) })
-	if after := debug.SetGCPercent(-1); during != 100 || after != -1 {
-		t.Errorf("got %d during and %d after", during, after)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/garbage"
 	"github.com/cellblock-run/cellblock/internal/protocol"
 	"github.com/cellblock-run/cellblock/internal/userimage/wire"
 	"github.com/cellblock-run/cellblock/ipc"
@@ -18,7 +19,7 @@ func askNext(link *ipc.Link, m ipc.Message) (ipc.Message, error) {
 	if err := link.Reply(m); err != nil {
 		return m, err
 	}
-	collect()
+	garbage.Collect()
 	return link.Receive()
 }
 

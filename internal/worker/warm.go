@@ -5,6 +5,8 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/confine"
+	"github.com/cellblock-run/cellblock/internal/garbage"
 	"github.com/cellblock-run/cellblock/internal/protocol"
 	"github.com/cellblock-run/cellblock/internal/realm"
 	"github.com/cellblock-run/cellblock/internal/render"
@@ -19,23 +21,27 @@ const (
 
 // warm does a job once in a throwaway instance, so that a run's first request
 // finds Go's tables built and its pages in place. inst itself runs nothing.
-func warm(e *engine.Engine, job, image string, inst *engine.Instance) error {
-	used, err := e.Open(image)
+func warm(e *engine.Engine, boot confine.Boot, inst *engine.Instance) error {
+	used, err := e.Open(boot.Image)
 	if err != nil {
 		return err
 	}
 	limits := cell.DefaultLimits()
-	switch job {
+	switch boot.Job {
 	case protocol.Job:
-		_, err = realm.New(used, unheard{}).Handle(protocol.Message(protocol.KindEval, protocol.Eval{
+		eval := protocol.Eval{
 			Open: &protocol.Open{MemoryBytes: limits.MemoryBytes}, Compute: time.Minute, Steps: limits.Steps, PrintBytes: limits.PrintBytes,
-		}, []byte(rehearsedCell)))
+		}
+		if boot.Warm == confine.WarmCompiler {
+			eval.Lang = cell.TypeScript
+		}
+		_, err = realm.New(used, unheard{}).Handle(protocol.Message(protocol.KindEval, eval, []byte(rehearsedCell)))
 	case protocol.SmokeJob:
 		render.Check(used, protocol.Smoke{Name: "a.tsx", Time: time.Minute, MemoryBytes: limits.MemoryBytes}, rehearsedArtifact, nil)
 	}
 	inst.WarmLike(used)
 	used.Close()
-	collect() // its first call is slow
+	garbage.Collect() // its first call is slow
 	return err
 }
 

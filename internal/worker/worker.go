@@ -12,6 +12,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/assets"
 	"github.com/cellblock-run/cellblock/internal/bake"
 	"github.com/cellblock-run/cellblock/internal/confine"
+	"github.com/cellblock-run/cellblock/internal/garbage"
 	"github.com/cellblock-run/cellblock/internal/probe"
 	"github.com/cellblock-run/cellblock/ipc"
 )
@@ -77,7 +78,7 @@ func serve(args []string) error {
 	if err != nil {
 		return err
 	}
-	inst.Collect = collect
+	inst.Collect = garbage.Collect
 	handle := start(inst, link)
 	for {
 		request, err := link.Receive()
@@ -92,7 +93,7 @@ func serve(args []string) error {
 		} else if err != nil {
 			return err
 		}
-		collect()
+		garbage.Collect()
 	}
 }
 
@@ -102,8 +103,8 @@ func load(boot confine.Boot) (*engine.Instance, error) {
 		return nil, err
 	}
 	inst, err := e.Open(boot.Image)
-	if err == nil && boot.Warm {
-		err = warm(e, boot.Job, boot.Image, inst)
+	if err == nil && boot.Warm != "" {
+		err = warm(e, boot, inst)
 	}
 	return inst, err
 }
