@@ -18,13 +18,15 @@ func init() {
 
 // evaluate is work that runs a cell, and checks its value or last expression.
 func (r *rig) evaluate(run *cellblock.Run, source, want string) func() error {
-	return func() error {
-		frame, err := run.Eval(r.ctx, cell.Cell{Source: source})
-		if o := frame.Outcome; err == nil && string(o.Value)+o.Last != want {
-			err = fmt.Errorf("%.60q gave %+v, want %s", source, o, want)
-		}
-		return err
+	return func() error { return r.evaluateCell(run, cell.Cell{Source: source}, want) }
+}
+
+func (r *rig) evaluateCell(run *cellblock.Run, c cell.Cell, want string) error {
+	frame, err := run.Eval(r.ctx, c)
+	if o := frame.Outcome; err == nil && string(o.Value)+o.Last != want {
+		err = fmt.Errorf("%.60q gave %+v, want %s", c.Source, o, want)
 	}
+	return err
 }
 
 func constant(value string) cell.Flow {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cellblock-run/cellblock"
+	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/drive"
 	"github.com/cellblock-run/cellblock/internal/site"
 )
@@ -23,14 +24,14 @@ func init() {
 }
 
 // oneCell is work that starts a run, gives it one cell, and closes it.
-func (r *rig) oneCell(sup *cellblock.Supervisor) func() error {
+func (r *rig) oneCell(sup *cellblock.Supervisor, lang cell.Lang) func() error {
 	return func() error {
 		run, err := sup.Start(r.ctx, cellblock.RunOptions{})
 		if err != nil {
 			return err
 		}
 		defer run.Close()
-		return r.evaluate(run, "ctx.done(1+2)", "3")()
+		return r.evaluateCell(run, cell.Cell{Source: "ctx.done(1+2)", Lang: lang}, "3")
 	}
 }
 
@@ -56,11 +57,13 @@ func measurePool(r *rig) ([]row, error) {
 		return nil, err
 	}
 	defer node.close()
+	full := func() error {
+		return r.until(func() bool { pool := site.Of(sup).Pools()[drive.Job.Name]; return pool.Waiting == pool.Size })
+	}
+	// Node tidies up after it has answered.
+	settle := func() error { time.Sleep(10 * time.Millisecond); return nil }
 	var theirs times
-	t, err := r.interleave(300,
-		func() error {
-			return r.until(func() bool { pool := site.Of(sup).Pools()[drive.Job.Name]; return pool.Waiting == pool.Size })
-		},
+	t, err := r.interleave(300, full,
 		func() error {
 			var answer struct {
 				Ms    float64
@@ -72,9 +75,11 @@ func measurePool(r *rig) ([]row, error) {
 			theirs = append(theirs, time.Duration(answer.Ms*float64(time.Millisecond)))
 			return nil
 		},
-		// Node tidies up after it has answered.
-		func() error { time.Sleep(10 * time.Millisecond); return nil },
-		r.oneCell(sup))
+		settle, r.oneCell(sup, cell.JavaScript))
+	if err != nil {
+		return nil, err
+	}
+	typed, err := r.interleave(100, full, settle, r.oneCell(sup, cell.JavaScript), full, settle, r.oneCell(sup, cell.TypeScript))
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +87,7 @@ func measurePool(r *rig) ([]row, error) {
 	return []row{
 		{work: work, ours: t[3].figure(), beside: "its ceiling", peer: duration(2 * time.Millisecond), atMost: 1},
 		{work: work, ours: t[3].figure(), beside: "the npm package `run`", peer: theirs[1:].figure(), atMost: 0.1},
+		{work: "The same with a TypeScript cell", ours: typed[5].figure(), beside: "a JavaScript cell", peer: typed[2].figure()},
 	}, nil
 }
 
@@ -120,7 +126,7 @@ func measureSustained(r *rig) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	work := []func() error{r.oneCell(r.sup), d.as("quiet").trivial, r.process("3", "node", once, "1+2"), r.process("", empty)}
+	work := []func() error{r.oneCell(r.sup, cell.JavaScript), d.as("quiet").trivial, r.process("3", "node", once, "1+2"), r.process("", empty)}
 	rates := make([]float64, len(work))
 	rounds := r.rounds(5)
 	for range rounds {

@@ -128,5 +128,9 @@ func (r *rig) machine() string {
 			text += ", no " + peer
 		}
 	}
-	return text
+	// Root's workers change user, which costs a full fork.
+	if os.Geteuid() == 0 {
+		return text + ", as root"
+	}
+	return text + ", as an ordinary user"
 }
