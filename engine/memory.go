@@ -5,12 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
-	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/cellblock-run/cellblock/internal/wasmtune"
 )
 
 const (
@@ -28,26 +25,25 @@ type linearMemory struct {
 }
 
 func reserveMemory() (*linearMemory, error) {
-	reserved, err := unix.Mmap(-1, 0, addressSpace+wasmtune.Slack, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	reserved, err := unix.Mmap(-1, 0, addressSpace, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, fmt.Errorf("reserve 4 GiB of address space (is ulimit -v set?): %w", err)
 	}
 	return &linearMemory{reserved: reserved, ceiling: addressSpace}, nil
 }
 
-// Reallocate returns nil to refuse, which the guest sees as malloc failing. The
-// slack that tuned code needs is less than a page, so the guest never learns of it.
+// Reallocate returns nil to refuse, which the guest sees as malloc failing.
 func (m *linearMemory) Reallocate(size uint64) []byte {
 	if size > m.ceiling {
 		return nil
 	}
 	if size > m.size {
-		if unix.Mprotect(m.reserved[m.size:size+wasmtune.Slack], unix.PROT_READ|unix.PROT_WRITE) != nil {
+		if unix.Mprotect(m.reserved[m.size:size], unix.PROT_READ|unix.PROT_WRITE) != nil {
 			return nil
 		}
 		m.size = size
 	}
-	return slices.Clip(m.reserved[:size+wasmtune.Slack])
+	return m.reserved[:size:size]
 }
 
 func (m *linearMemory) Free() {

@@ -28,9 +28,6 @@ func tune(wasm []byte) (*w.Module, error) {
 	}
 	inlineNearInterpreter(m)
 	wasmtune.Prune(m)
-	for _, f := range m.Functions {
-		wasmtune.MergeChecks(m, f)
-	}
 	return m, nil
 }
 

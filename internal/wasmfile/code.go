@@ -22,12 +22,6 @@ type Function struct {
 	Code []Instr
 }
 
-// NewLocal adds a local, and returns its index.
-func (f *Function) NewLocal(t Type) int64 {
-	f.Locals = append(slices.Clip(f.Locals), t)
-	return int64(len(f.Locals) - 1)
-}
-
 // Callees lists the function of each direct call.
 func (f *Function) Callees() (callees []int64) {
 	for _, in := range f.Code {
@@ -51,7 +45,6 @@ func (f *Function) decode(body []byte) error {
 		if in.Op == 0xfc {
 			in.Op = in.Op<<8 | Op(r.number())
 		}
-		_, accesses := in.Op.Access()
 		_, computes := in.Op.Operands()
 		switch op := in.Op; {
 		case op.Opens():
@@ -67,7 +60,7 @@ func (f *Function) decode(body []byte) error {
 		case op == BrTable:
 			r.each(func() { in.Labels = append(in.Labels, int64(r.number())) })
 			in.Labels = append(in.Labels, int64(r.number()))
-		case accesses:
+		case op.Accesses():
 			r.number() // alignment, a hint
 			in.N = int64(r.number())
 		case indexed(op):
@@ -94,7 +87,6 @@ func (f *Function) encode() []byte {
 			body = append(body, byte(in.Op>>8))
 		}
 		body = append(body, byte(in.Op))
-		_, accesses := in.Op.Access()
 		switch op := in.Op; {
 		case op.Opens(), op == I32Const, op == I64Const:
 			body = appendSigned(body, in.N)
@@ -105,7 +97,7 @@ func (f *Function) encode() []byte {
 			for _, label := range in.Labels {
 				body = binary.AppendUvarint(body, uint64(label))
 			}
-		case accesses:
+		case op.Accesses():
 			body = binary.AppendUvarint(append(body, 0), uint64(in.N))
 		case indexed(op):
 			body = binary.AppendUvarint(body, uint64(in.N))

@@ -22,7 +22,6 @@ const (
 	LocalGet      Op = 0x20
 	LocalSet      Op = 0x21
 	LocalTee      Op = 0x22
-	GlobalGet     Op = 0x23
 	GlobalSet     Op = 0x24
 	I32Load       Op = 0x28
 	I32Load8U     Op = 0x2d
@@ -76,29 +75,11 @@ func (op Op) Opens() bool { return op == Block || op == Loop || op == If }
 // Leaves reports whether the instruction after op can't be reached from it.
 func (op Op) Leaves() bool { return op == Br || op == BrTable || op == Return || op == Unreachable }
 
-// Access describes a load or a store.
-type Access struct {
-	Type  Type
-	Bytes int64
-	Store bool
-}
+// Loads reports whether op reads a value from memory.
+func (op Op) Loads() bool { return op >= I32Load && op < I32Store }
 
-// accesses is in order of opcode, from I32Load.
-var accesses = [...]Access{
-	{I32, 4, false}, {I64, 8, false}, {F32, 4, false}, {F64, 8, false},
-	{I32, 1, false}, {I32, 1, false}, {I32, 2, false}, {I32, 2, false},
-	{I64, 1, false}, {I64, 1, false}, {I64, 2, false}, {I64, 2, false}, {I64, 4, false}, {I64, 4, false},
-	{I32, 4, true}, {I64, 8, true}, {F32, 4, true}, {F64, 8, true},
-	{I32, 1, true}, {I32, 2, true}, {I64, 1, true}, {I64, 2, true}, {I64, 4, true},
-}
-
-// Access reports whether op is a load or a store, and of what.
-func (op Op) Access() (Access, bool) {
-	if op < I32Load || op >= MemorySize {
-		return Access{}, false
-	}
-	return accesses[op-I32Load], true
-}
+// Accesses reports whether op is a load or a store.
+func (op Op) Accesses() bool { return op >= I32Load && op < MemorySize }
 
 // numeric lists the runs of opcodes that compute one value from their operands alone.
 var numeric = [...]struct {

@@ -68,7 +68,7 @@ func (code *folder) unmake() bool {
 	n := len(*code) - 1
 	last := (*code)[n].Op
 	operands, pure := last.Operands()
-	if access, ok := last.Access(); ok && !access.Store {
+	if last.Loads() {
 		operands, pure = 1, true
 	}
 	switch {
@@ -90,4 +90,27 @@ func truth(b bool) int64 {
 		return 1
 	}
 	return 0
+}
+
+// closer finds the else or end that closes the block in which code[n] stands, or len(code).
+func closer(code []w.Instr, n int) int {
+	for depth := 0; n < len(code); n++ {
+		switch op := code[n].Op; {
+		case op.Opens():
+			depth++
+		case depth == 0 && (op == w.End || op == w.Else):
+			return n
+		case op == w.End:
+			depth--
+		}
+	}
+	return n
+}
+
+// ending finds the end of the block that code[n] opens.
+func ending(code []w.Instr, n int) int {
+	if n = closer(code, n+1); code[n].Op == w.Else {
+		return closer(code, n+1)
+	}
+	return n
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/tetratelabs/wazero"
@@ -55,7 +54,6 @@ func tune(m *w.Module, inline bool) {
 	}
 	for _, f := range m.Functions {
 		wasmtune.Fold(f)
-		wasmtune.MergeChecks(m, f)
 	}
 	wasmtune.Prune(m)
 }
@@ -77,31 +75,19 @@ func TestTuningKeepsWhatAProgramDoes(t *testing.T) {
 	})
 }
 
-func TestTunedCodeStillTrapsOutsideMemory(t *testing.T) {
-	code := []w.Instr{get(0), w.I32Load.With(0), get(0), number(8), {Op: w.I32Sub}, get(1), w.I32Store.With(100)}
-	m := skeleton(t, code, []w.Instr{get(0)})
-	tune(m, false)
-	for pointer, traps := range map[uint64]bool{1<<16 - 96: false, 1<<16 - 95: true, 1 << 16: true, 1 << 31: true, 1<<32 - 4: true} {
-		if _, err := run(t, m, pointer, 1); traps != (err != nil && strings.Contains(err.Error(), "out of bounds")) {
-			t.Errorf("pointer %d: got %v, want a trap: %v", pointer, err, traps)
-		}
-	}
-}
-
 func TestEachPassDoesItsWork(t *testing.T) {
 	m := skeleton(t, []w.Instr{
 		get(0), w.I32Load.With(0), {Op: w.Drop}, number(0), number(2), {Op: w.I32And}, w.If.With(w.Void), {Op: w.Unreachable}, {Op: w.End},
 		get(0), get(1), w.Call.With(1),
-	}, []w.Instr{get(0), w.I32Load.With(4), get(0), number(8), {Op: w.I32Sub}, w.I32Load.With(0), {Op: w.I32Add}})
+	}, []w.Instr{get(0), w.I32Load.With(4)})
 	tune(m, true)
 	var got []w.Instr
 	for _, in := range m.Functions[0].Code {
-		if _, access := in.Op.Access(); access || in.Op == w.If || in.Op == w.Call {
+		if in.Op.Accesses() || in.Op == w.If || in.Op == w.Call {
 			got = append(got, in)
 		}
 	}
-	// One check of 16 bytes from 8 below the pointer, then both loads from there.
-	want := []w.Instr{w.I32Load8U.With(15), w.I32Load.With(12), w.I32Load.With(0)}
+	want := []w.Instr{w.I32Load.With(4)} // the helper's
 	if !slices.EqualFunc(got, want, func(a, b w.Instr) bool { return a.Op == b.Op && a.N == b.N }) {
 		t.Errorf("got %v, want %v", got, want)
 	}
