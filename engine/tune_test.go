@@ -21,6 +21,8 @@ func TestTuningChangesNoStepAndNoByteOfMemory(t *testing.T) {
 		`class A { #x = new Map([[1, {}]]); get x() { return this.#x } }; (async () => new WeakMap().set(await new A().x, 1))()`,
 		`/(?<w>\p{L}+)\s\k<w>/iu.exec("Été été").groups.w.normalize("NFD") + (1e21).toFixed(2) + Math.hypot(3, 4) ** 0.3`,
 		`(function deep() { deep() })()`,
+		`JSON.parse("[".repeat(1e6))`,
+		`eval("(".repeat(2e5))`,
 		`for (const cycles = [];;) { const a = {}; a.a = a; cycles.push(a, "x".repeat(999)) }`,
 		`for (;;) new Promise(() => { for (;;); })`,
 		`let = = 1`,
