@@ -12,9 +12,10 @@ const pinnedDigest = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f7
 
 // Functions, by index.
 const (
-	freeValue   = 40 // JS_FreeValue
-	freeValueRT = 41 // JS_FreeValueRT
-	interpreter = 93 // JS_CallInternal
+	freeValue      = 40 // JS_FreeValue
+	freeValueRT    = 41 // JS_FreeValueRT
+	interpreter    = 93 // JS_CallInternal
+	pollInterrupts = 94 // js_poll_interrupts
 )
 
 // foldDispatch makes the opcode index the interpreter's br_table directly. The C

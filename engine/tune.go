@@ -3,7 +3,6 @@ package engine
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 
 	w "github.com/cellblock-run/cellblock/internal/wasmfile"
 	"github.com/cellblock-run/cellblock/internal/wasmtune"
@@ -26,35 +25,27 @@ func tune(wasm []byte) (*w.Module, error) {
 		zeroDumpFlags(f)
 		wasmtune.Fold(f)
 	}
-	inlineNearInterpreter(m)
+	inlineSmall(m)
 	wasmtune.Prune(m)
 	return m, nil
 }
 
-// inlineNearInterpreter inlines only within two calls of the interpreter: every
-// worker pays for the size of the native code as it starts.
-func inlineNearInterpreter(m *w.Module) {
+// inlineSmall inlines no more than it does because every worker pays for the size
+// of the native code as it starts.
+func inlineSmall(m *w.Module) {
 	const tiny, smallLeaf = 12, 100 // instructions
 	small := map[int64]*w.Function{}
-	for n, f := range m.Functions[m.Imported:] {
-		if len(f.Code) <= tiny || len(f.Code) <= smallLeaf && len(f.Callees()) == 0 {
-			small[int64(m.Imported+n)] = new(*f)
+	for n := int64(m.Imported); n < int64(len(m.Functions)); n++ {
+		if f := *m.Functions[n]; len(f.Code) <= tiny || len(f.Code) <= smallLeaf && len(f.Callees()) == 0 || n == pollInterrupts {
+			small[n] = &f
 		}
 	}
-	frees := map[int64]*w.Function{freeValue: quickFree(m, freeValue), freeValueRT: quickFree(m, freeValueRT)}
 	delete(small, freeValue)
-
-	near := []int64{interpreter}
-	for range 2 {
-		for _, n := range near {
-			near = append(near, m.Functions[n].Callees()...)
-		}
-		near = slices.Compact(slices.Sorted(slices.Values(near)))
-	}
-	for _, n := range near {
+	frees := map[int64]*w.Function{freeValue: quickFree(m, freeValue), freeValueRT: quickFree(m, freeValueRT)}
+	for _, f := range m.Functions {
 		// The second round is for what the tiny ones call.
 		for _, callees := range []map[int64]*w.Function{small, small, frees} {
-			wasmtune.Inline(m.Functions[n], callees)
+			wasmtune.Inline(f, callees)
 		}
 	}
 }
