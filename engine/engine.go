@@ -27,8 +27,8 @@ type Engine struct {
 	spare atomic.Pointer[Instance]
 }
 
-// Compile compiles wasm, the quickjs.wasm of quickjs-wasi 3.7.1. It takes about
-// half a second; [Precompile] and [Load] pay that once.
+// Compile compiles wasm, the quickjs.wasm of quickjs-wasi 3.7.1. It takes most
+// of a second; [Precompile] and [Load] pay that once.
 func Compile(wasm []byte) (*Engine, error) {
 	module, err := tune(wasm)
 	if err != nil {

@@ -50,11 +50,13 @@ func addGate(m *w.Module) {
 		index := m.Exports[slices.IndexFunc(m.Exports, func(e w.Export) bool { return e.Name == name })].Index
 		f := m.Functions[index]
 		for n, t := range f.Params {
-			if add(w.LocalGet.With(firstArg + int64(n))); t == w.I32 {
+			add(w.LocalGet.With(firstArg + int64(n)))
+			if t == w.I32 {
 				add(w.Instr{Op: w.I32WrapI64})
 			}
 		}
-		if add(w.Call.With(index)); len(f.Results) == 0 {
+		add(w.Call.With(index))
+		if len(f.Results) == 0 {
 			add(w.I64Const.With(0))
 		} else if f.Results[0] == w.I32 {
 			add(w.Instr{Op: w.I64ExtendI32U})
@@ -113,7 +115,7 @@ func (i *Instance) try(name string, args ...uint64) (uint64, error) {
 
 // growStack has wazero make room now for a shallow run of JavaScript.
 func (i *Instance) growStack() {
-	const frames = 2048 // about 100 KB
+	const frames = 1024 // of 128 bytes on amd64
 	level := i.level(0)
 	level.stack[0], level.stack[1] = uint64(len(usedExports)), frames
 	_ = level.gate.CallWithStack(i.ctx, level.stack[:]) // it can't trap, and touches no memory

@@ -30,8 +30,8 @@ func tune(wasm []byte) (*w.Module, error) {
 	return m, nil
 }
 
-// inlineSmall inlines no more than it does because every worker pays for the size
-// of the native code as it starts.
+// inlineSmall inlines the small functions. Larger ones gain little, and every
+// worker pays for the size of the native code as it starts.
 func inlineSmall(m *w.Module) {
 	const tiny, smallLeaf = 12, 100 // instructions
 	small := map[int64]*w.Function{}

@@ -115,8 +115,8 @@ func (s Status) Number(name string) int64 {
 // that will make it so.
 func (s Status) Halted() bool {
 	const halting = 1<<(unix.SIGKILL-1) | 1<<(unix.SIGSTOP-1)
-	pending, err := strconv.ParseUint(s.Field("ShdPnd"), 16, 64)
-	return err != nil || pending&halting != 0 || strings.IndexAny(s.Field("State"), "TtZX") == 0
+	pending, _ := strconv.ParseUint(s.Field("ShdPnd"), 16, 64)
+	return s == "" || pending&halting != 0 || strings.IndexAny(s.Field("State"), "TtZX") == 0
 }
 
 // stat returns the fields of the stat file that follow the command's name.
