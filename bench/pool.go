@@ -45,6 +45,10 @@ func (r *rig) until(holds func() bool) error {
 	return nil
 }
 
+func (r *rig) awaitPool(sup *cellblock.Supervisor) error {
+	return r.until(func() bool { pool := site.Of(sup).Pools()[drive.Job.Name]; return pool.Waiting == pool.Size })
+}
+
 // measurePool has each side go while the pool is full, so that neither pays for a refill.
 func measurePool(r *rig) ([]row, error) {
 	sup, err := cellblock.Open(r.ctx, cellblock.Options{Worker: r.worker, Pool: cellblock.Pool{Cells: 8}})
@@ -57,9 +61,7 @@ func measurePool(r *rig) ([]row, error) {
 		return nil, err
 	}
 	defer node.close()
-	full := func() error {
-		return r.until(func() bool { pool := site.Of(sup).Pools()[drive.Job.Name]; return pool.Waiting == pool.Size })
-	}
+	full := func() error { return r.awaitPool(sup) }
 	// Node tidies up after it has answered.
 	settle := func() error { time.Sleep(10 * time.Millisecond); return nil }
 	var theirs times

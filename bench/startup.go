@@ -3,6 +3,7 @@ package main
 import (
 	"time"
 
+	"github.com/cellblock-run/cellblock"
 	"github.com/cellblock-run/cellblock/internal/drive"
 	"github.com/cellblock-run/cellblock/internal/launch"
 	"github.com/cellblock-run/cellblock/internal/site"
@@ -34,13 +35,25 @@ func measureCLI(r *rig) ([]row, error) {
 	}, nil
 }
 
-// measureIdle weighs a worker that has been given to a run and waits for a cell.
+// measureIdle weighs workers that have been given to a run and wait for a cell.
 func measureIdle(r *rig) ([]row, error) {
-	w, err := site.Of(r.sup).Start(r.ctx, drive.Job, launch.Terms{})
+	pooled, err := cellblock.Open(r.ctx, cellblock.Options{Worker: r.worker, Pool: cellblock.Pool{Cells: 1}})
 	if err != nil {
 		return nil, err
 	}
-	defer w.Close()
+	defer pooled.Close()
+	if err := r.awaitPool(pooled); err != nil {
+		return nil, err
+	}
+	var pids []int
+	for _, sup := range []*cellblock.Supervisor{r.sup, pooled} {
+		w, err := site.Of(sup).Start(r.ctx, drive.Job, launch.Terms{})
+		if err != nil {
+			return nil, err
+		}
+		defer w.Close()
+		pids = append(pids, w.Pid())
+	}
 	node, err := r.startPeer("evaluate")
 	if err != nil {
 		return nil, err
@@ -50,14 +63,18 @@ func measureIdle(r *rig) ([]row, error) {
 		return nil, err
 	}
 	time.Sleep(time.Second)
-	ours, err := privateBytes(w.Pid())
-	if err != nil {
-		return nil, err
+	var held []figure
+	for _, pid := range append(pids, node.cmd.Process.Pid) {
+		bytes, err := privateBytes(pid)
+		if err != nil {
+			return nil, err
+		}
+		held = append(held, megabytes(bytes))
 	}
-	theirs, err := privateBytes(node.cmd.Process.Pid)
 	const work = "Private memory of an idle worker"
 	return []row{
-		{work: work, ours: megabytes(ours), beside: "its ceiling", peer: megabytes(8e6), atMost: 1},
-		{work: work, ours: megabytes(ours), beside: nodeQuickJS, peer: megabytes(theirs)},
-	}, err
+		{work: work, ours: held[0], beside: "its ceiling", peer: megabytes(8e6), atMost: 1},
+		{work: work, ours: held[0], beside: nodeQuickJS, peer: held[2]},
+		{work: work + ", from a pool", ours: held[1], beside: "its ceiling", peer: megabytes(8e6), atMost: 1},
+	}, nil
 }
