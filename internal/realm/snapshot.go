@@ -3,11 +3,12 @@ package realm
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/klauspost/compress/gzip" // twice as quick as the standard one on a heap
 
 	"github.com/cellblock-run/cellblock/internal/protocol"
 	"github.com/cellblock-run/cellblock/ipc"
