@@ -58,15 +58,18 @@ func (i *Instance) keyCount(object Value) int {
 
 // loosenGlobals makes the properties that var and function left on the global
 // object configurable, as they would be under eval. Otherwise a later script
-// could not declare the same name with let, const or class.
-func (i *Instance) loosenGlobals() {
+// could not declare the same name with let, const or class. It returns how
+// many properties are enumerable.
+func (i *Instance) loosenGlobals() (count int) {
 	shape := i.get32(i.global(i.at.Realm).address() + objectShape)
 	first := shape + shapeTable + 4*(i.get32(shape+shapeHashMask)+1)
 	for n := range i.get32(shape + shapeCount) {
-		if flags := i.get32(first + 8*n); flags&propertyEnumerable != 0 && flags&propertyConfigurable == 0 {
+		if flags := i.get32(first + 8*n); flags&propertyEnumerable != 0 {
+			count++
 			i.put32(first+8*n, flags|propertyConfigurable)
 		}
 	}
+	return count
 }
 
 func (i *Instance) checkLayout() error {

@@ -65,7 +65,7 @@ func (i *Instance) onNativeCall(stack []uint64) {
 			i.call("JS_FreeCString", i.at.Realm, addr)
 		}
 	case "loosenGlobals":
-		i.loosenGlobals()
+		result = intValue(i.loosenGlobals())
 	}
 	stack[0] = 0
 	if result == exception {

@@ -204,6 +204,23 @@ func TestBindingsAreListedWithoutRunningCode(t *testing.T) {
 	realmPlay(t, run, realmStep{"ran", realmLast("false")})
 }
 
+func TestALoneBindingIsListedHoweverItWasMade(t *testing.T) {
+	run := testrig.Start(t, cellblock.RunOptions{})
+	for source, name := range map[string]string{
+		"let a": "a", "var a": "a", "function a() {}": "a", "a = 1": "a", "globalThis[7] = 1": "7",
+		`Object.defineProperty(globalThis, "a", { enumerable: true, get() {} })`: "a",
+	} {
+		for _, source := range []string{source, "1"} {
+			if got := testrig.Eval(t, run, source).Bindings; len(got) != 1 || got[0].Name != name {
+				t.Errorf("%s: got %v, want %s", source, got, name)
+			}
+		}
+		if got := testrig.Eval(t, run, `delete globalThis["`+name+`"]`).Bindings; len(got) != 0 {
+			t.Errorf("%s, then deleted: got %v", source, got)
+		}
+	}
+}
+
 func TestChangedBuiltinsBreakNothingOfOurs(t *testing.T) {
 	run := testrig.Start(t, cellblock.RunOptions{Input: []byte(`{"a":[1]}`)})
 	testrig.Eval(t, run, `{

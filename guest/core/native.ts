@@ -8,8 +8,8 @@ export interface Native {
   keyCount(value: object): number;
   /** A string's size in UTF-8. Unless it is all ASCII, the engine makes a copy that counts towards the heap for a moment. */
   utf8Length(text: string): number;
-  /** Lets the names made by top-level `var` and `function` be deleted or declared again. */
-  loosenGlobals(): void;
+  /** Lets the names made by top-level `var` and `function` be deleted or declared again. Gives the count of enumerable globals. */
+  loosenGlobals(): number;
   /** The global object that user code sees. In a private script it is not `globalThis`. */
   realm: typeof globalThis;
   /** The realm's top-level `let`, `const` and `class` names. One that is not yet initialised has typeof "unknown". */

@@ -30,7 +30,6 @@ Object.assign(native.entries, {
   finish() {
     forgetCalls();
     forgetFlows();
-    keepNames();
-    return bindings();
+    return keepNames() ? bindings() : undefined;
   },
 });

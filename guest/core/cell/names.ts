@@ -13,14 +13,16 @@ export function reserve(name: string, value: unknown): void {
   Object.defineProperty(realm, name, { value, configurable: true });
 }
 
-export function keepNames(): void {
-  native.loosenGlobals();
-  if (native.keyCount(lexicals) === reserved.size) return;
+/** Returns false if the realm has no names, which is far quicker to learn here than by listing them. */
+export function keepNames(): boolean {
+  const globals = native.loosenGlobals();
+  if (native.keyCount(lexicals) === reserved.size) return globals > 0;
   for (const name of Object.keys(lexicals)) {
     // A declaration that was never reached leaves any earlier value as it was. Its marker can't be put in a variable.
     const unreached = (typeof lexicals[name] as string) === "unknown";
     if (unreached || keep(name, lexicals[name])) delete lexicals[name];
   }
+  return true;
 }
 
 function keep(name: string, value: unknown): boolean {
