@@ -141,8 +141,10 @@ func (p *Pool) Take() *launch.Worker {
 		return nil
 	}
 	p.hits++
-	o := p.waiting[0]
-	if p.waiting = slices.Delete(p.waiting, 0, 1); len(p.waiting) >= p.size/2 {
+	// The newest is the likeliest to be in the processor's caches still.
+	last := len(p.waiting) - 1
+	o := p.waiting[last]
+	if p.waiting = slices.Delete(p.waiting, last, last+1); len(p.waiting) >= p.size/2 {
 		o.taken <- refillDelay
 	} else {
 		o.taken <- 0
