@@ -3,7 +3,6 @@ package launch
 import (
 	"cmp"
 	"context"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -81,7 +80,7 @@ func (w *Worker) status() watchdog.Status {
 	return watchdog.Status{
 		ResidentBytes: s.Number("VmRSS") + s.Number("VmSwap") + s.Number("VmPTE"),
 		Threads:       s.Number("Threads"),
-		Stopped:       strings.HasPrefix(strings.ToUpper(s.Field("State")), "T"),
+		Stopped:       s.Stopped(),
 	}
 }
 

@@ -111,12 +111,17 @@ func (s Status) Number(name string) int64 {
 	return n
 }
 
+func (s Status) inState(letters string) bool { return strings.IndexAny(s.Field("State"), letters) == 0 }
+
+// Stopped reports whether a signal or a tracer has stopped the process.
+func (s Status) Stopped() bool { return s.inState("Tt") }
+
 // Halted reports whether the process is stopped or dead, or has been sent a signal
 // that will make it so.
 func (s Status) Halted() bool {
 	const halting = 1<<(unix.SIGKILL-1) | 1<<(unix.SIGSTOP-1)
 	pending, _ := strconv.ParseUint(s.Field("ShdPnd"), 16, 64)
-	return s == "" || pending&halting != 0 || strings.IndexAny(s.Field("State"), "TtZX") == 0
+	return s == "" || pending&halting != 0 || s.Stopped() || s.inState("ZX")
 }
 
 // stat returns the fields of the stat file that follow the command's name.
