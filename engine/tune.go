@@ -36,7 +36,7 @@ func inlineSmall(m *w.Module) {
 	const tiny, smallLeaf = 12, 100 // instructions
 	small := map[int64]*w.Function{}
 	for n := int64(m.Imported); n < int64(len(m.Functions)); n++ {
-		if f := *m.Functions[n]; len(f.Code) <= tiny || len(f.Code) <= smallLeaf && len(f.Callees()) == 0 || n == pollInterrupts {
+		if f := *m.Functions[n]; len(f.Code) <= tiny || len(f.Code) <= smallLeaf && f.Leaf() || n == pollInterrupts {
 			small[n] = &f
 		}
 	}

@@ -22,14 +22,9 @@ type Function struct {
 	Code []Instr
 }
 
-// Callees lists the function of each direct call.
-func (f *Function) Callees() (callees []int64) {
-	for _, in := range f.Code {
-		if in.Op == Call {
-			callees = append(callees, in.N)
-		}
-	}
-	return callees
+// Leaf reports whether f makes no direct call.
+func (f *Function) Leaf() bool {
+	return !slices.ContainsFunc(f.Code, func(in Instr) bool { return in.Op == Call })
 }
 
 // decode knows WebAssembly 1.0, sign extension, saturating conversions, memory.copy and memory.fill.

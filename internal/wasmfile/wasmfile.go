@@ -67,7 +67,7 @@ func Parse(wasm []byte) (*Module, error) {
 	return m, file.err()
 }
 
-func (m *Module) read(s section) (err error) {
+func (m *Module) read(s section) error {
 	r := reader{rest: s.content}
 	types := func() (list []Type) {
 		r.each(func() { list = append(list, r.signed()) })
@@ -126,7 +126,8 @@ func (r *reader) segmentStart() uint64 {
 func (m *Module) InitialMemory(size uint64) []byte {
 	memory := make([]byte, size)
 	for _, s := range m.sections {
-		if r := (reader{rest: s.content}); s.id == sectionData {
+		if s.id == sectionData {
+			r := reader{rest: s.content}
 			r.each(func() { copy(memory[min(r.segmentStart(), size):], r.take(r.number())) })
 		}
 	}
