@@ -5,5 +5,5 @@ import "embed"
 
 // Source is what the two sides say to each other, and how assets are made.
 //
-//go:embed wire worker/bake worker/compile/bundle
+//go:embed wire worker
 var Source embed.FS

@@ -23,6 +23,9 @@ const Release = "0.1.0"
 // worker can't embed go.mod, so a test holds these to it.
 const libraries = "github.com/evanw/esbuild v0.28.2\ngithub.com/tetratelabs/wazero v1.12.0"
 
+// makers are the worker's packages that make the built-in assets. A test holds them to bake's imports.
+var makers = []string{"worker/bake", "worker/compile/bundle", "worker/smoke/loop"}
+
 // Of names the build that has this engine: the release, the core key, and a sum of
 // the protocol. go:embed reaches only downwards, so each side brings the engine's text.
 func Of(engine fs.FS) string {
@@ -30,8 +33,8 @@ func Of(engine fs.FS) string {
 }
 
 func of(libraries string, guest, engine, internal, ipc fs.FS) string {
-	makers := Digest(Digest(libraries, engine, "."), internal, "worker/bake", "worker/compile/bundle")
-	core := Digest(makers, guest, "package.json", "package-lock.json", "core", "edition1")
+	made := Digest(Digest(libraries, engine, "."), internal, makers...)
+	core := Digest(made, guest, "package.json", "package-lock.json", "core", "edition1")
 	return Release + "+core-" + core + "." + Digest(Digest("", internal, "wire"), ipc, ".")
 }
 
@@ -48,6 +51,9 @@ func KitKey(build string) string { return "kit-" + Digest(CoreKey(build), guest.
 func LibrariesKey(build string) string {
 	return "libraries-" + Digest(CoreKey(build), guest.Files(), "libraries")
 }
+
+// WorkerKey sums up all of the worker's code, any of which may go into an image of a user's.
+func WorkerKey() string { return Digest("", internal.Source, "worker") }
 
 // Digest sums up embedded files and folders, without their tests. They are our own, so the
 // sum need only tell builds apart, and every process pays for it as it starts.

@@ -3,7 +3,9 @@ package version
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,7 +48,7 @@ func TestNamesFollowTheirSources(t *testing.T) {
 	}
 	for file, want := range map[string][3]bool{
 		"guest/package-lock.json": all, "guest/core/new.ts": all, "internal/worker/compile/bundle/bundle.go": all,
-		"engine/tune.go": all, "engine/internal/wasm/wasmtune/fold.go": all, "internal/worker/bake/bake.go": all,
+		"engine/tune.go": all, "engine/internal/wasm/wasmtune/fold.go": all, "internal/worker/bake/bake.go": all, "internal/worker/smoke/loop/loop.go": all,
 		"internal/wire/boot.go": handshake, "ipc/link.go": handshake,
 		"engine/snapshot_test.go": {}, "ipc/wire_test.go": {}, "internal/worker/worker.go": {},
 	} {
@@ -66,6 +68,19 @@ func TestLibrariesAreThoseOfGoMod(t *testing.T) {
 	for library := range strings.SplitSeq(libraries, "\n") {
 		if !strings.Contains(string(mod), "\t"+library+"\n") {
 			t.Errorf("go.mod doesn't require %s; copy its version to the constant libraries (%v)", library, err)
+		}
+	}
+}
+
+func TestMakersAreAllThatBakeImports(t *testing.T) {
+	deps, err := exec.Command("go", "list", "-deps", root+"/internal/worker/bake").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for dep := range strings.FieldsSeq(string(deps)) {
+		_, name, ours := strings.Cut(dep, "cellblock/internal/worker/")
+		if ours && !slices.ContainsFunc(makers, func(maker string) bool { return strings.HasPrefix("worker/"+name+"/", maker+"/") }) {
+			t.Errorf("assets are made with worker/%s, which is not among the makers", name)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/bundle"
-	"github.com/cellblock-run/cellblock/internal/worker/smoke"
+	"github.com/cellblock-run/cellblock/internal/worker/smoke/loop"
 )
 
 // The scripts of the kit's image stay beside it, so that another image, or
@@ -63,7 +63,7 @@ func FinishKit(inst *engine.Instance, platform json.RawMessage) error {
 	if _, err := inst.Call("kitTrial", platform); err != nil {
 		return err
 	}
-	if err := smoke.Drive(inst); err != nil {
+	if err := loop.Drive(inst); err != nil {
 		return err
 	}
 	_, err := inst.Call("kitReady")

@@ -1,19 +1,8 @@
 package compile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-)
-
-// These match comments and strings too. A lexer would change what some cells
-// compile to, and stored runs replay that.
-var (
-	// esbuild makes a closure of these, whose parameter must keep its new name.
-	closureName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:namespace|module|enum)\s+([\w$.]+)`) })
-	// It also splits a function declared in a block into a let and a var.
-	hoistedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\bvar|,) ([\w$]+) = ([\w$]+)`) })
 )
 
 // renaming is one use of a numbered name: what it was, and its offset in the output.
@@ -25,7 +14,7 @@ type renaming struct {
 // restoreNames undoes esbuild's numbering of names that shadow others (x becomes
 // x2), which would show in stacks, messages and Function.name. The source map
 // says where they are. Spaces take the digits' place, so the map stays true.
-func restoreNames(source string, out output) string {
+func restoreNames(scan scanner, source string, out output) string {
 	if len(out.Names) == 0 {
 		return out.code
 	}
@@ -33,7 +22,7 @@ func restoreNames(source string, out output) string {
 	for line := range strings.Lines(out.code) {
 		starts = append(starts, starts[len(starts)-1]+len(line))
 	}
-	keep := namesToKeep(source, out.code)
+	keep := namesToKeep(scan, source, out.code)
 	digits := map[string][]renaming{} // by numbered name
 	for _, s := range decodeMappings(out.Mappings) {
 		if s.name < 0 || int(s.name) >= len(out.Names) || int(s.line) >= len(starts) {
@@ -74,16 +63,16 @@ func restoreNames(source string, out output) string {
 }
 
 // namesToKeep holds the stems of names whose numbers carry meaning.
-func namesToKeep(source, code string) map[string]bool {
+func namesToKeep(scan scanner, source, code string) map[string]bool {
 	keep := map[string]bool{}
-	for _, match := range closureName().FindAllStringSubmatch(source, -1) {
-		for name := range strings.SplitSeq(match[1], ".") {
+	for _, closure := range scan.closures(source) {
+		for name := range strings.SplitSeq(closure, ".") {
 			keep[stem(name)] = true
 		}
 	}
-	for _, match := range hoistedName().FindAllStringSubmatch(code, -1) {
-		if stem(match[1]) == stem(match[2]) {
-			keep[stem(match[1])] = true
+	for _, pair := range scan.copies(code) {
+		if stem(pair[0]) == stem(pair[1]) {
+			keep[stem(pair[0])] = true
 		}
 	}
 	return keep

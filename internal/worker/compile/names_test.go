@@ -52,9 +52,27 @@ func TestRestoringNamesChangesNoMeaning(t *testing.T) {
 		if errs != nil || want == "" {
 			return // it declares a name twice
 		}
-		restored := restoreNames(source, out)
+		restored := restoreNames(lexed{}, source, out)
+		if first := restoreNames(edition1{}, source, out); first != restored {
+			t.Fatalf("%s\nbecame\n%s\nand in edition 1\n%s", out.code, restored, first)
+		}
 		if anonymous(restored) != want {
 			t.Fatalf("%s\nbecame\n%s", out.code, restored)
 		}
 	})
+}
+
+func TestOnlyEdition1ScansCommentsAndStrings(t *testing.T) {
+	const shadows = "function f() {}\n{ const f = () => 1; use(f); }\n"
+	for source, editionsAgree := range map[string]bool{
+		shadows + "// the module f is ours": false,
+		shadows + "'enum f'":                false,
+		"enum E { A }\nnamespace N.M { export const a = 1 }\n-1; /* end */ // too": true,
+	} {
+		now, _, _ := Minimal.stripTypes(source)
+		first, _, _ := Released.stripTypes(source)
+		if (now == first) != editionsAgree || strings.Contains(now, "f2") || strings.Contains(now, "(E ||") || now == "" {
+			t.Errorf("%s\nbecame\n%s\nand in edition 1\n%s", source, now, first)
+		}
+	}
 }

@@ -20,15 +20,16 @@ func (d Dialect) stripTypes(source string) (code, mappings string, rejected *cel
 			return "", "", rejected
 		}
 	}
-	out = keepLastExpression(source, out)
-	return startAfresh(source, restoreNames(source, out)), out.Mappings, nil
+	scan := d.scanner()
+	out = keepLastExpression(scan, source, out)
+	return startAfresh(scan, source, restoreNames(scan, source, out)), out.Mappings, nil
 }
 
 // keepLastExpression undoes esbuild's dropping of a statement that folds to a
 // constant, such as -1 or "a" + "b": as the last one, it is the cell's value.
 // A comma and a name after it keep it, and are then taken out again.
-func keepLastExpression(source string, out output) output {
-	body, printed := withoutTrailer(source), 0
+func keepLastExpression(scan scanner, source string, out output) output {
+	body, printed := scan.withoutTrailer(source), 0
 	if segments := decodeMappings(out.Mappings); len(segments) > 0 {
 		last := segments[len(segments)-1]
 		printed = min(lineOffset(body, int(last.sourceLine)+1)+int(last.sourceColumn), len(body))
@@ -43,25 +44,4 @@ func keepLastExpression(source string, out output) output {
 		return again
 	}
 	return out
-}
-
-// withoutTrailer drops final semicolons and comments. If it mistakes a string
-// for a comment, the rest does not parse and is not used.
-func withoutTrailer(source string) string {
-	for range 100 {
-		source = strings.TrimRight(source, "; \t\r\n")
-		lineStart := strings.LastIndexByte(source, '\n') + 1
-		if open := strings.LastIndex(source, "/*"); open >= 0 && strings.HasSuffix(source, "*/") {
-			source = source[:open]
-		} else if slashes := strings.LastIndex(source[lineStart:], "//"); slashes >= 0 && startsComment(source[lineStart:lineStart+slashes]) {
-			source = source[:lineStart+slashes]
-		} else {
-			break
-		}
-	}
-	return source
-}
-
-func startsComment(before string) bool {
-	return before == "" || strings.ContainsAny(before[len(before)-1:], "; \t")
 }

@@ -1,3 +1,6 @@
+// Package kit loads a user's app, or their packages, into an image. Files are linked one at a
+// time, as the guest requires them: a bundler would need a file system, and one package that
+// can't load would fail them all.
 package kit
 
 import (
@@ -9,6 +12,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/wire"
 	"github.com/cellblock-run/cellblock/internal/worker/channel"
 	"github.com/cellblock-run/cellblock/internal/worker/images"
+	"github.com/cellblock-run/cellblock/internal/worker/link"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
@@ -18,12 +22,12 @@ func Build(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (ipc.Messa
 	if err != nil {
 		return ipc.Message{}, err
 	}
-	loader := New(ch)
+	loader := app{link.ForBrowser(ch)}
 	plan, err := loader.Plan()
 	if err != nil {
 		return request.Failed("reading the app", err), nil
 	}
-	inst.Host = func(op string, args []string) string { return serve(loader, op, args) }
+	inst.Host = loader.Serve
 	request.Begin()
 	for _, specifier := range plan {
 		why, err := inst.Call("kitLoad", specifier)
@@ -51,22 +55,4 @@ func Build(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (ipc.Messa
 		return request.Failed("installing the modules", err), nil
 	}
 	return request.Send(report)
-}
-
-// serve answers the guest's loader: "+" and a result, or "-" and why there is none.
-func serve(loader *Loader, op string, args []string) string {
-	var result string
-	var err error
-	switch {
-	case op == "kitResolve" && len(args) == 2:
-		result, err = loader.Resolve(args[0], args[1])
-	case op == "kitSource" && len(args) == 1:
-		result, err = loader.Source(args[0])
-	default:
-		return ""
-	}
-	if err != nil {
-		return "-" + err.Error()
-	}
-	return "+" + result
 }

@@ -8,10 +8,11 @@ import (
 	"testing/fstest"
 
 	"github.com/cellblock-run/cellblock/internal/host/check/files"
+	"github.com/cellblock-run/cellblock/internal/worker/link"
 )
 
-// app takes each file's name, and then any text after a space.
-func app(t *testing.T, contents ...string) *Loader {
+// appOf takes each file's name, and then any text after a space.
+func appOf(t *testing.T, contents ...string) app {
 	t.Helper()
 	fs, dir := fstest.MapFS{"package.json": {Data: []byte("{}")}, "node_modules/.keep": {}}, t.TempDir()
 	for _, file := range contents {
@@ -26,7 +27,7 @@ func app(t *testing.T, contents ...string) *Loader {
 		t.Fatal(err)
 	}
 	t.Cleanup(tree.Close)
-	return New(tree)
+	return app{link.ForBrowser(tree)}
 }
 
 func TestPlanFindsWhatAnArtifactCouldImport(t *testing.T) {
@@ -39,7 +40,7 @@ func TestPlanFindsWhatAnArtifactCouldImport(t *testing.T) {
 		"~/hooks/use-a": {`jsconfig.json {"compilerOptions": {"paths": {"~/*": ["./*"]}}}`, "hooks/use-a.js", "server.js"},
 		"@ui/deep/b":    {`tsconfig.json {"compilerOptions": {"paths": {"@ui/*": ["design/*"]}}}`, "design/deep/b.tsx"},
 	} {
-		l := app(t, files...)
+		l := appOf(t, files...)
 		plan, err := l.Plan()
 		if err != nil || !slices.Equal(plan, slices.Concat(Required, strings.Fields(want))) {
 			t.Fatalf("got %q, %v; want %s", plan, err, want)
@@ -53,7 +54,7 @@ func TestPlanFindsWhatAnArtifactCouldImport(t *testing.T) {
 }
 
 func TestResolveGivesWhatABrowserWouldGet(t *testing.T) {
-	l := app(t,
+	l := appOf(t,
 		`node_modules/@s/map/package.json {"browser": {"stream": false, "./node": "./web.js", "http": "main"}}`,
 		"node_modules/@s/map/index.js", "node_modules/@s/map/node.js", "node_modules/@s/map/web.js",
 		`node_modules/main/package.json {"main": "node.js", "browser": "web.js"}`, "node_modules/main/node.js", "node_modules/main/web.js",
@@ -61,7 +62,7 @@ func TestResolveGivesWhatABrowserWouldGet(t *testing.T) {
 		`node_modules/esm/package.json {"exports": {"import": "./a.mjs"}}`, "node_modules/esm/a.mjs",
 	)
 	for specifier, want := range map[string]string{
-		"stream": emptyModule, "./node.js": "node_modules/@s/map/web.js", "main": "node_modules/main/web.js", "http": "node_modules/main/web.js",
+		"stream": "(empty)", "./node.js": "node_modules/@s/map/web.js", "main": "node_modules/main/web.js", "http": "node_modules/main/web.js",
 		"dual": "node_modules/dual/a.cjs", "esm": "node_modules/esm/a.mjs", "./logo.svg?url": "./logo.svg?url", "fs": "",
 	} {
 		if got, err := l.Resolve("node_modules/@s/map/index.js", specifier); got != want || (err != nil) != (want == "") {
@@ -71,7 +72,7 @@ func TestResolveGivesWhatABrowserWouldGet(t *testing.T) {
 }
 
 func TestSourceNamesTheLineOfASyntaxError(t *testing.T) {
-	if _, err := app(t, "a.tsx \nconst = 1").Source("a.tsx"); err == nil || !strings.HasPrefix(err.Error(), "a.tsx:2: ") {
+	if _, err := appOf(t, "a.tsx \nconst = 1").Source("a.tsx"); err == nil || !strings.HasPrefix(err.Error(), "a.tsx:2: ") {
 		t.Errorf("got %v", err)
 	}
 }

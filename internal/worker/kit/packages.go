@@ -16,6 +16,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/worker/channel"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/resolve"
 	"github.com/cellblock-run/cellblock/internal/worker/images"
+	"github.com/cellblock-run/cellblock/internal/worker/link"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
@@ -23,7 +24,7 @@ import (
 type packages struct {
 	inst    *engine.Instance
 	sums    sums
-	loaders map[string]*Loader // by build
+	loaders map[string]*link.Linker // by build
 	// requires lists the files that each has asked for. A library is listed under its name.
 	requires map[string][]string
 	report   wire.PackagesReport
@@ -31,7 +32,7 @@ type packages struct {
 
 // sums hashes each file that is read.
 type sums struct {
-	FS
+	link.FS
 	of map[string]string
 }
 
@@ -51,9 +52,7 @@ func BuildPackages(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (i
 		inst: inst, sums: sums{ch, map[string]string{}}, requires: map[string][]string{},
 		report: wire.PackagesReport{Versions: map[string]string{}, Broken: map[string]string{}},
 	}
-	node := New(p.sums)
-	node.resolver.Conditions, node.browser = []string{"node"}, nil
-	p.loaders = map[string]*Loader{"node": node, "browser": New(p.sums)}
+	p.loaders = map[string]*link.Linker{"node": link.ForNode(p.sums), "browser": link.ForBrowser(p.sums)}
 	plan, err := p.plan()
 	if err != nil {
 		return request.Failed("reading the folder", err), nil
@@ -75,7 +74,7 @@ func BuildPackages(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (i
 // plan lists the modules of each dependency: itself, what it exports by name, and what package.json includes.
 func (p *packages) plan() (map[string][]string, error) {
 	l := p.loaders["node"]
-	m, err := l.manifest(".")
+	m, err := l.Manifest(".")
 	if err != nil {
 		return nil, err
 	}
@@ -85,10 +84,10 @@ func (p *packages) plan() (map[string][]string, error) {
 			continue
 		}
 		dir := path.Join("node_modules", name)
-		if l.fs.Look(dir).Kind == wire.Missing {
+		if l.FS.Look(dir).Kind == wire.Missing {
 			return nil, fmt.Errorf("%s is not in its node_modules: install its packages first", name)
 		}
-		own, _ := l.manifest(dir) // loading reports one that is wrong
+		own, _ := l.Manifest(dir) // loading reports one that is wrong
 		plan[name], p.report.Versions[name] = []string{name}, own.Version
 		var exports map[string]json.RawMessage
 		_ = json.Unmarshal(own.Exports, &exports) // any other type has no subpaths
@@ -106,7 +105,7 @@ func (p *packages) plan() (map[string][]string, error) {
 		plan[name] = append(plan[name], specifier)
 	}
 	for _, loader := range p.loaders {
-		loader.excluded = m.Cellblock.Exclude
+		loader.Excluded = m.Cellblock.Exclude
 	}
 	return plan, nil
 }
@@ -147,7 +146,7 @@ func (p *packages) load(specifier, library, build string) (why string, err error
 	drew := false
 	p.inst.Host = func(op string, args []string) string {
 		drew = drew || op == "random"
-		answer := serve(p.loaders[build], op, args)
+		answer := p.loaders[build].Serve(op, args)
 		if file, ok := strings.CutPrefix(answer, "+"); ok && op == "kitResolve" {
 			importer := args[0]
 			if importer == "package.json" {

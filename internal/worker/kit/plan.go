@@ -1,9 +1,7 @@
 package kit
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -12,6 +10,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/wire"
 	"github.com/cellblock-run/cellblock/internal/worker/compile"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/resolve"
+	"github.com/cellblock-run/cellblock/internal/worker/link"
 )
 
 // Required are the modules that mounting an artifact needs.
@@ -20,56 +19,40 @@ var Required = []string{"react", "react/jsx-runtime", "react/jsx-dev-runtime", "
 // shared are the folders in which an app keeps what an artifact might import. Its pages and server are left out.
 var shared = []string{"components", "hooks", "lib"}
 
-type manifest struct {
-	Version                        string
-	Browser, Exports               json.RawMessage
-	Dependencies, PeerDependencies map[string]string
-	Cellblock                      struct{ Include, Exclude []string }
-}
-
-func (l *Loader) manifest(dir string) (m manifest, err error) {
-	name := path.Join(dir, "package.json")
-	entry, text := l.fs.Read(name)
-	if entry.Kind != wire.File {
-		return m, resolve.Failure(name, entry)
-	}
-	if err := json.Unmarshal([]byte(text), &m); err != nil {
-		return m, fmt.Errorf("%s is not valid: %w", name, err)
-	}
-	return m, nil
-}
+// app is a user's app.
+type app struct{ *link.Linker }
 
 // Plan lists the specifiers to load, the required ones first.
-func (l *Loader) Plan() ([]string, error) {
-	m, err := l.manifest(".")
+func (l app) Plan() ([]string, error) {
+	m, err := l.Manifest(".")
 	if err != nil {
 		return nil, err
 	}
-	if l.fs.Look("node_modules").Kind != wire.Dir {
+	if l.FS.Look("node_modules").Kind != wire.Dir {
 		return nil, errors.New("it has no node_modules: install its packages first")
 	}
 	found := slices.Concat(slices.Sorted(maps.Keys(m.Dependencies)), slices.Sorted(maps.Keys(m.PeerDependencies)))
 	if i := slices.Index(found, "next"); i >= 0 {
 		found = slices.Replace(found, i, i+1, "next/link", "next/image") // its root is the server
 	}
-	aliases, failed := l.resolver.Aliases()
+	aliases, failed := l.Resolver.Aliases()
 	if failed != nil {
 		return nil, failed
 	}
 	if len(aliases) == 0 {
 		// What nearly every artifact assumes.
 		aliases = []resolve.Alias{{Pattern: "@/*", Target: "*"}}
-		if l.fs.Look("src").Kind == wire.Dir {
+		if l.FS.Look("src").Kind == wire.Dir {
 			aliases[0].Target = "src/*"
 		}
-		l.assumed = "./" + strings.TrimSuffix(aliases[0].Target, "*")
+		l.Assumed = "./" + strings.TrimSuffix(aliases[0].Target, "*")
 	}
 	for _, alias := range aliases {
 		found = append(found, l.expand(alias)...)
 	}
 	found = slices.DeleteFunc(found, func(specifier string) bool { return strings.HasPrefix(specifier, "@types/") })
 	// An excluded module stays in the plan and fails to load: the app has it, so importing it is no fault.
-	l.excluded = m.Cellblock.Exclude
+	l.Excluded = m.Cellblock.Exclude
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Concat(Required, found, m.Cellblock.Include), func(specifier string) bool {
 		again := seen[specifier]
@@ -79,7 +62,7 @@ func (l *Loader) Plan() ([]string, error) {
 }
 
 // expand lists the specifiers that an alias gives to source files.
-func (l *Loader) expand(alias resolve.Alias) []string {
+func (l app) expand(alias resolve.Alias) []string {
 	prefix, wild := strings.CutSuffix(alias.Pattern, "*")
 	dir := path.Dir(alias.Target)
 	switch {
@@ -87,7 +70,7 @@ func (l *Loader) expand(alias resolve.Alias) []string {
 		return []string{alias.Pattern}
 	case !wild || path.Base(alias.Target) != "*" || resolve.InPackage(dir):
 		return nil
-	case dir != "." && l.fs.Look(path.Join(dir, shared[0])).Kind != wire.Dir:
+	case dir != "." && l.FS.Look(path.Join(dir, shared[0])).Kind != wire.Dir:
 		return l.walk(prefix, dir, map[string]bool{})
 	}
 	var found []string
@@ -98,8 +81,8 @@ func (l *Loader) expand(alias resolve.Alias) []string {
 }
 
 // walk stops at a folder that it is already in, which a symlink can lead back to.
-func (l *Loader) walk(prefix, dir string, within map[string]bool) (found []string) {
-	entry, names := l.fs.List(dir)
+func (l app) walk(prefix, dir string, within map[string]bool) (found []string) {
+	entry, names := l.FS.List(dir)
 	if entry.Kind != wire.Dir || within[entry.Path] {
 		return nil
 	}
@@ -123,11 +106,11 @@ func (l *Loader) walk(prefix, dir string, within map[string]bool) (found []strin
 }
 
 // Versions gives the version of each installed package that the specifiers name.
-func (l *Loader) Versions(specifiers []string) map[string]string {
+func (l app) Versions(specifiers []string) map[string]string {
 	versions := map[string]string{}
 	for _, specifier := range specifiers {
 		name := resolve.PackageName(specifier)
-		if m, err := l.manifest(path.Join("node_modules", name)); err == nil && m.Version != "" {
+		if m, err := l.Manifest(path.Join("node_modules", name)); err == nil && m.Version != "" {
 			versions[name] = m.Version
 		}
 	}

@@ -1,9 +1,5 @@
 // Package modules evaluates a graph of modules in a worker. It is the Go half
 // of guest/core/module.
-//
-// ES modules go to the engine's own loader, so live bindings, cycles and
-// top-level await are the engine's. CommonJS and JSON are run by the guest code,
-// and an ES module sees them through a generated facade.
 package modules
 
 import (
@@ -15,46 +11,32 @@ import (
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
 	"github.com/cellblock-run/cellblock/internal/worker/channel"
-	"github.com/cellblock-run/cellblock/internal/worker/compile/resolve"
+	"github.com/cellblock-run/cellblock/internal/worker/link"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
-const paramsPath = "cellblock:params"
-
-// Loader is one worker's module graph.
+// Loader evaluates one worker's modules.
 type Loader struct {
-	inst     *engine.Instance
-	channel  *channel.Channel
-	opened   wire.OpenModules
-	resolver *resolve.Resolver
+	inst    *engine.Instance
+	channel *channel.Channel
+	opened  wire.OpenModules
+	graph   *link.Graph
 
-	// modules is by path. facades is by what each one does.
-	modules, facades map[string]*module
+	// entered holds the user's modules that have begun to run.
+	entered map[*link.Module]bool
 	// unfinished are the user's modules that began to run and have not reached their end.
-	unfinished []*module
-	// raised leads from the message of an error that we threw to what it stood for.
-	raised  map[string]*wire.Failure
-	compile *compilation
+	unfinished []*link.Module
 	// policy is the file last listed, and checks its checks in the order to run them.
-	policy *module
+	policy *link.Module
 	checks []check
 
-	step step
-}
-
-// step is what lasts for one request.
-type step struct {
-	entry   *module
-	running []*module // begun in this step, and not finished
-	dynamic bool      // import() was called
+	// begun are the user's modules that this step began, and has not finished.
+	begun []*link.Module
 }
 
 // New serves modules from an instance of the module image.
 func New(inst *engine.Instance, ch *channel.Channel) *Loader {
-	return &Loader{
-		inst: inst, channel: ch,
-		modules: map[string]*module{}, facades: map[string]*module{}, raised: map[string]*wire.Failure{},
-	}
+	return &Loader{inst: inst, channel: ch, entered: map[*link.Module]bool{}, graph: link.NewGraph(inst)}
 }
 
 // Handle answers a step. An error means that the channel or the protocol is broken.
@@ -67,7 +49,7 @@ func (l *Loader) Handle(request ipc.Message) (ipc.Message, error) {
 		l.opened = *asked.Open
 		l.inst.SetMemoryLimit(l.opened.MemoryBytes)
 	}
-	l.step = step{}
+	l.begun, l.graph.Entry, l.graph.Dynamic = nil, nil, false
 	l.channel.Begin(l.opened.Steps, time.Now().Add(l.opened.Compute))
 
 	var done wire.Done
@@ -98,17 +80,18 @@ func (l *Loader) Handle(request ipc.Message) (ipc.Message, error) {
 }
 
 func (l *Loader) open(blob []byte) error {
-	l.resolver = resolve.New(l.channel, l.opened.Up)
 	l.inst.Host = l.host
-	l.inst.SetModules(l.onImport, l.onLoad)
-	l.modules[paramsPath] = &module{path: paramsPath, format: data, source: string(blob[:l.opened.ParamsSize])}
+	l.graph.Serve(l.channel, l.opened.Up, string(blob[:l.opened.ParamsSize]), func(path string) (done func()) {
+		l.channel.Compiling(path)
+		return l.noteRunning
+	})
 	var first error
 	call := func(entry string, args ...any) {
 		_, err := l.inst.Call(entry, args...)
 		first = cmp.Or(first, err)
 	}
 	call("begin", int(l.opened.PrintBytes))
-	call("defineFrozen", paramsPath, json.RawMessage(blob[:l.opened.ParamsSize]))
+	call("defineFrozen", link.ParamsPath, json.RawMessage(blob[:l.opened.ParamsSize]))
 	if input := blob[l.opened.ParamsSize:]; len(input) > 0 {
 		call("setInput", json.RawMessage(input))
 	}

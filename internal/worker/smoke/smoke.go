@@ -13,6 +13,7 @@ import (
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/artifact"
+	"github.com/cellblock-run/cellblock/internal/worker/smoke/loop"
 )
 
 const (
@@ -64,7 +65,7 @@ func run(inst *engine.Instance, compiled engine.Value, request wire.Smoke, fixtu
 	if _, err := inst.Call("smokeStart", json.RawMessage(options)); err != nil {
 		return found, err
 	}
-	if err := Drive(inst); err != nil {
+	if err := loop.Drive(inst); err != nil {
 		return found, err
 	}
 	text, err := inst.Call("smokeResult")
@@ -72,25 +73,6 @@ func run(inst *engine.Instance, compiled engine.Value, request wire.Smoke, fixtu
 		return found, err
 	}
 	return found, json.Unmarshal([]byte(text), &found)
-}
-
-// Drive runs the kit's event loop until the work that was started is done.
-func Drive(inst *engine.Instance) error {
-	for {
-		state, err := inst.Call("smokeStep")
-		if err != nil || state != "" {
-			return err
-		}
-		if err = inst.RunJobs(); err == nil {
-			err = inst.TakeRejection()
-		}
-		if thrown, ok := errors.AsType[*engine.Exception](err); ok {
-			_, err = inst.Call("smokeRejected", thrown.Value)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }
 
 // refusal judges source that the compiler took and the engine did not. Only a
@@ -120,12 +102,12 @@ func unfinished(inst *engine.Instance, request wire.Smoke, script *artifact.Scri
 	inst.Begin(10)
 	v.Phase, _ = inst.Call("smokePhase") // the verdict stands without it
 	if cut == engine.CutTime {
-		var loop result
-		if text, err := inst.Call("smokeLoop"); err == nil && json.Unmarshal([]byte(text), &loop) == nil {
+		var chain result
+		if text, err := inst.Call("smokeLoop"); err == nil && json.Unmarshal([]byte(text), &chain) == nil {
 			// With more time the chain might have ended: only the kit's count of updates can fail it.
-			loop.Status = inconclusive
-			loop.Message = v.Message + "\nA long chain of updates was still running, which React had reported: " + loop.Message
-			return loop.verdict(request.Name, script)
+			chain.Status = inconclusive
+			chain.Message = v.Message + "\nA long chain of updates was still running, which React had reported: " + chain.Message
+			return chain.verdict(request.Name, script)
 		}
 	}
 	return v

@@ -21,6 +21,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/internal/host/check/images"
 	"github.com/cellblock-run/cellblock/internal/host/workers"
+	"github.com/cellblock-run/cellblock/internal/shared/version"
 )
 
 // Image is a built image. It is safe for concurrent use.
@@ -101,7 +102,7 @@ func (i *Image) rebuild(ctx context.Context, key string) (images.Record, error) 
 // to make its image stand for another folder's.
 func (i *Image) key() string {
 	r, cache := i.recipe, i.workers.Assets
-	head, _ := json.Marshal([]any{cache.Version(), cache.Key(r.Base.Set), r.Base.Name, i.tenant, r.Dir, r.Build.Name, r.Build.Function, r.Build.MemoryBytes})
+	head, _ := json.Marshal([]any{cache.Version(), version.WorkerKey(), cache.Key(r.Base.Set), r.Base.Name, i.tenant, r.Dir, r.Build.Name, r.Build.Function, r.Build.MemoryBytes})
 	return digest(head, r.Source)
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cellblock-run/cellblock/internal/worker/compile"
+	"github.com/cellblock-run/cellblock/internal/worker/link"
 )
 
 // File is the name under which a Script must be evaluated: the kit knows the
@@ -37,6 +38,6 @@ func Compile(name, source string) (*Script, error) {
 	if failed != nil {
 		return nil, &Error{Message: failed.Error(), Line: failed.Line}
 	}
-	module.Map.Mappings = ";" + module.Map.Mappings // for the line that link puts first
-	return &Script{Code: link(module.Code, module.Map), Map: module.Map}, nil
+	module.Map.Mappings = ";" + module.Map.Mappings // for the line that the linker puts first
+	return &Script{Code: link.Function(module.Code, module.Map), Map: module.Map}, nil
 }

@@ -3,7 +3,6 @@ package artifact
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -33,15 +32,6 @@ func TestFaultsKeepTheRepliesLines(t *testing.T) {
 func TestAngleBracketCastsCompileInTSFiles(t *testing.T) {
 	if _, err := Compile("a.ts", "const n = <number>1; export default () => n"); err != nil {
 		t.Error(err)
-	}
-}
-
-func TestWordsMissNoName(t *testing.T) {
-	got, _ := names(`f("skipped", a.member, ...Spread);` + "\n" + `s.replace(/"/g, Icon);`)
-	for word, want := range map[string]bool{"f": true, "Spread": true, "Icon": true, "skipped": false, "member": false} {
-		if slices.Contains(got, word) != want {
-			t.Errorf("%s in %v: want %v", word, got, want)
-		}
 	}
 }
 

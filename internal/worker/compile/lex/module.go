@@ -1,6 +1,7 @@
 package lex
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -121,4 +122,37 @@ func CommonJSExports(code string) (names, specifiers []string) {
 		}
 	}
 	return names, specifiers
+}
+
+// ExportOffsets finds where each name is first exported, by either kind of module.
+func ExportOffsets(source string) map[string]int {
+	var (
+		offsets          = map[string]int{}
+		back             [2]Token // the latest first
+		exported, listed bool     // within "export const", or "export {"
+	)
+	add := func(t Token) {
+		if _, seen := offsets[t.Text]; !seen && t.IsName() {
+			offsets[t.Text] = t.At
+		}
+	}
+	for t := range Tokens(source) {
+		switch {
+		case listed:
+			if listed = t.Text != "}"; !listed || t.Text == "," {
+				add(back[0])
+			}
+		case exported:
+			exported, listed = slices.Contains([]string{"const", "let", "var", "class", "async", "function", "*"}, t.Text), t.Text == "{" && back[0].Text == "export"
+			if !exported {
+				add(t)
+			}
+		case t.Member && back[1].Text == "exports":
+			add(t)
+		default:
+			exported = t.Text == "export" && !t.Member
+		}
+		back = [2]Token{t, back[0]}
+	}
+	return offsets
 }

@@ -1,4 +1,4 @@
-package modules
+package link
 
 import (
 	"encoding/json"
@@ -14,8 +14,8 @@ import (
 )
 
 // file reads and prepares the module at a real path, once. A fault in its text is its failure.
-func (l *Loader) file(name string) (*module, *resolve.Error) {
-	if m := l.modules[name]; m != nil {
+func (g *Graph) file(name string) (*Module, *resolve.Error) {
+	if m := g.modules[name]; m != nil {
 		return m, nil
 	}
 	ext := path.Ext(name)
@@ -23,24 +23,24 @@ func (l *Loader) file(name string) (*module, *resolve.Error) {
 	if !plain && !compile.IsSource(ext) {
 		return nil, &resolve.Error{Kind: wire.Missing, Why: name + " is not JavaScript, TypeScript or JSON"}
 	}
-	entry, source := l.channel.Read(name)
-	if entry.Kind != wire.File {
-		return nil, resolve.Failure(name, entry)
+	source, failed := g.linker.read(name)
+	if failed != nil {
+		return nil, failed
 	}
-	inModulePackage, failed := l.resolver.IsModulePackage(name)
+	inModulePackage, failed := g.linker.Resolver.IsModulePackage(name)
 	if failed != nil && ext != ".json" {
 		return nil, failed
 	}
-	m := &module{path: name, source: source, code: compile.WithoutShebang(source)}
-	m.lastLine = m.lineAt(len(source))
-	l.modules[name] = m
+	m := &Module{Path: name, Source: source, code: compile.WithoutShebang(source)}
+	m.lastLine = m.LineAt(len(source))
+	g.modules[name] = m
 	if ext == ".json" {
-		m.failure = l.defineData(m)
+		m.failure = g.defineData(m)
 		return m, nil
 	}
 	if !plain {
 		var script compile.Script
-		if script, m.failure = l.transform(m, m.code, compile.Module); m.failure != nil {
+		if script, m.failure = g.transform(m, m.code, compile.Module); m.failure != nil {
 			return m, nil
 		}
 		m.code, m.mapping = script.Code, script.Map
@@ -51,9 +51,9 @@ func (l *Loader) file(name string) (*module, *resolve.Error) {
 	may := !inModulePackage && ext != ".mjs" && ext != ".mts" &&
 		(plain || strings.Contains(m.code, "module.exports") || strings.Contains(m.code, "exports."))
 	if must || may {
-		err := l.defineScript(m)
+		err := g.defineScript(m)
 		if err == nil || must {
-			m.format, m.failure = commonJS, l.syntaxFailure(m, err)
+			m.format, m.failure = commonJS, g.syntaxFailure(m, err)
 			return m, nil
 		}
 	}
@@ -70,56 +70,55 @@ func quote(v any) []byte {
 	return text
 }
 
-func (l *Loader) defineData(m *module) *wire.Failure {
+func (g *Graph) defineData(m *Module) *wire.Failure {
 	m.format = data
-	if err := json.Unmarshal([]byte(m.source), new(json.RawMessage)); err != nil {
+	if err := json.Unmarshal([]byte(m.Source), new(json.RawMessage)); err != nil {
 		line := 0
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			line = m.lineAt(int(syntax.Offset) - 1)
+			line = m.LineAt(int(syntax.Offset) - 1)
 		}
-		return &wire.Failure{Type: wire.FailImport, Message: "SyntaxError: not valid JSON: " + err.Error(), File: m.path, Line: line}
+		return &wire.Failure{Type: wire.FailImport, Message: "SyntaxError: not valid JSON: " + err.Error(), File: m.Path, Line: line}
 	}
-	_, err := l.inst.Call("defineData", m.path, json.RawMessage(m.source))
-	return l.syntaxFailure(m, err)
+	_, err := g.inst.Call("defineData", m.Path, json.RawMessage(m.Source))
+	return g.syntaxFailure(m, err)
 }
 
 // defineScript compiles m as the body of a function, and runs none of it.
-func (l *Loader) defineScript(m *module) error {
+func (g *Graph) defineScript(m *Module) error {
 	// The outer function lets the file declare a global of its own, and be strict.
 	const before = "(global=>function(exports,require,module,__filename,__dirname){"
 	m.shift = len(before)
-	script, err := l.inst.Compile(m.path, before+m.code+"\n})", engine.Script)
+	script, err := g.inst.Compile(m.Path, before+m.code+"\n})", engine.Script)
 	if err != nil {
 		return err
 	}
-	body, err := l.inst.Run(script)
+	body, err := g.inst.Run(script)
 	if err == nil {
-		_, err = l.inst.Call("defineScript", m.path, body)
+		_, err = g.inst.Call("defineScript", m.Path, body)
 	}
 	return err
 }
 
 // transform runs esbuild on code, which is m's. If that takes the worker down, the supervisor blames m.
-func (l *Loader) transform(m *module, code string, job func(name, code string) (compile.Script, *compile.Error)) (compile.Script, *wire.Failure) {
-	l.channel.Compiling(m.path)
-	script, failed := job(m.path, code)
-	l.noteRunning()
+func (g *Graph) transform(m *Module, code string, job func(name, code string) (compile.Script, *compile.Error)) (compile.Script, *wire.Failure) {
+	defer g.compiling(m.Path)()
+	script, failed := job(m.Path, code)
 	if failed == nil {
 		return script, nil
 	}
-	return script, &wire.Failure{Type: wire.FailImport, Message: fit("SyntaxError: " + failed.Message), File: m.path, Line: min(failed.Line, m.lastLine)}
+	return script, &wire.Failure{Type: wire.FailImport, Message: Fit("SyntaxError: " + failed.Message), File: m.Path, Line: min(failed.Line, m.lastLine)}
 }
 
-// lineAt is the line that holds an offset of the source. The end belongs to the last line that has text.
-func (m *module) lineAt(offset int) int {
-	text := strings.TrimRight(m.source, "\n")
+// LineAt is the line that holds an offset of the source. The end belongs to the last line that has text.
+func (m *Module) LineAt(offset int) int {
+	text := strings.TrimRight(m.Source, "\n")
 	return 1 + strings.Count(text[:max(0, min(offset, len(text)))], "\n")
 }
 
 // lineOfImport finds where specifier is written as a string, or gives 0.
-func (m *module) lineOfImport(specifier string) int {
+func (m *Module) lineOfImport(specifier string) int {
 	fallback, number := 0, 0
-	for line := range strings.Lines(m.source) {
+	for line := range strings.Lines(m.Source) {
 		number++
 		for _, mark := range []string{`"`, "'", "`"} {
 			before, _, found := strings.Cut(line, mark+specifier+mark)

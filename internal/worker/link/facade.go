@@ -1,4 +1,4 @@
-package modules
+package link
 
 import (
 	"encoding/json"
@@ -16,35 +16,35 @@ import (
 // facade gives the ES module through which from sees target. An ES module's names
 // must be known before anything runs, so it has those that from asks for. Only for
 // import * and import() must the rest be guessed from target's text, as Node does.
-func (l *Loader) facade(target, from *module, specifier string, static bool) *module {
+func (g *Graph) facade(target, from *Module, specifier string, static bool) *Module {
 	var taken map[string]bool
 	if static {
-		taken = l.clauses(from)[specifier]
+		taken = g.clauses(from)[specifier]
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(taken)), func(name string) bool { return name == "default" || name == "*" })
 	wanted := len(names)
 	if !static || taken["*"] {
 		guessed := map[string]bool{}
-		l.guessExports(target, guessed, map[*module]bool{})
+		g.guessExports(target, guessed, map[*Module]bool{})
 		for _, name := range append(names, "default") {
 			delete(guessed, name)
 		}
 		names = append(names, slices.Sorted(maps.Keys(guessed))...)
 	}
 	// Node's default is the whole of module.exports. Code written for a compiler expects exports.default.
-	inModulePackage, _ := l.resolver.IsModulePackage(from.path) // it was read when from was
-	ext := path.Ext(from.path)
+	inModulePackage, _ := g.linker.Resolver.IsModulePackage(from.Path) // it was read when from was
+	ext := path.Ext(from.Path)
 	compiledDefault := target.format == commonJS && !inModulePackage && ext != ".mjs" && ext != ".mts"
-	m := l.facadeOf(target, compiledDefault, names, wanted)
+	m := g.facadeOf(target, compiledDefault, names, wanted)
 	if m.origin == nil {
-		m.origin = &place{from.path, from.lineOfImport(specifier)}
+		m.origin = &Place{from.Path, from.lineOfImport(specifier)}
 	}
 	return m
 }
 
-func (l *Loader) facadeOf(target *module, compiledDefault bool, names []string, wanted int) *module {
-	arguments := fmt.Sprintf("%s,%t,%s,%d", quote(target.path), compiledDefault, quote(append([]string{}, names...)), wanted)
-	if m := l.facades[arguments]; m != nil {
+func (g *Graph) facadeOf(target *Module, compiledDefault bool, names []string, wanted int) *Module {
+	arguments := fmt.Sprintf("%s,%t,%s,%d", quote(target.Path), compiledDefault, quote(append([]string{}, names...)), wanted)
+	if m := g.facades[arguments]; m != nil {
 		return m
 	}
 	var code strings.Builder
@@ -52,18 +52,18 @@ func (l *Loader) facadeOf(target *module, compiledDefault bool, names []string, 
 	for i, name := range names {
 		fmt.Fprintf(&code, "const v%d=v[%[1]d];export{v%[1]d as %s};", i+1, quote(name))
 	}
-	m := &module{path: fmt.Sprint("cellblock:facade/", len(l.facades)), code: code.String(), imports: []*module{target}}
-	l.facades[arguments], l.modules[m.path] = m, m
+	m := &Module{Path: fmt.Sprint("cellblock:facade/", len(g.facades)), code: code.String(), imports: []*Module{target}}
+	g.facades[arguments], g.modules[m.Path] = m, m
 	return m
 }
 
 // clauses reads m's static imports, once.
-func (l *Loader) clauses(m *module) map[string]map[string]bool {
+func (g *Graph) clauses(m *Module) map[string]map[string]bool {
 	if m.clauses != nil {
 		return m.clauses
 	}
 	m.clauses = map[string]map[string]bool{}
-	printed, _ := l.transform(m, m.code, compile.Print) // the engine has parsed it
+	printed, _ := g.transform(m, m.code, compile.Print) // the engine has parsed it
 	for _, c := range lex.Clauses(printed.Code) {
 		if c.From == "" {
 			continue
@@ -79,10 +79,10 @@ func (l *Loader) clauses(m *module) map[string]map[string]bool {
 }
 
 // guessExports adds the names that a CommonJS file seems to export.
-func (l *Loader) guessExports(m *module, names map[string]bool, seen map[*module]bool) {
-	if m.path == paramsPath {
+func (g *Graph) guessExports(m *Module, names map[string]bool, seen map[*Module]bool) {
+	if m.Path == ParamsPath {
 		var params map[string]json.RawMessage
-		_ = json.Unmarshal([]byte(m.source), &params) // the supervisor made it
+		_ = json.Unmarshal([]byte(m.Source), &params) // the supervisor made it
 		for name := range params {
 			names[name] = true
 		}
@@ -96,8 +96,8 @@ func (l *Loader) guessExports(m *module, names map[string]bool, seen map[*module
 		names[name] = true
 	}
 	for _, specifier := range specifiers {
-		if next, failure := l.find(m, specifier, true); failure == nil {
-			l.guessExports(next, names, seen)
+		if next, failure := g.find(m, specifier, true); failure == nil {
+			g.guessExports(next, names, seen)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package kit
+package link
 
 import (
 	"encoding/json"
@@ -23,14 +23,14 @@ func packageOf(file string) string {
 
 // swaps reads a package's "browser" field, by the name of a package or the path
 // of a file. A value is a specifier, or "" for an empty module.
-func (l *Loader) swaps(dir string) map[string]string {
+func (l *Linker) swaps(dir string) map[string]string {
 	table, known := l.browser[dir]
 	if known || dir == "" || l.browser == nil {
 		return table
 	}
 	table = map[string]string{}
 	l.browser[dir] = table
-	m, _ := l.manifest(dir) // the resolver reports one that is wrong
+	m, _ := l.Manifest(dir) // the resolver reports one that is wrong
 	var fields map[string]any
 	var main string
 	if json.Unmarshal(m.Browser, &main) != nil {
@@ -40,7 +40,7 @@ func (l *Loader) swaps(dir string) map[string]string {
 	}
 	for from, to := range fields {
 		if strings.HasPrefix(from, ".") {
-			from, _ = l.resolver.Resolve(path.Join(dir, "package.json"), from, true)
+			from, _ = l.Resolver.Resolve(path.Join(dir, "package.json"), from, true)
 		}
 		if to != true && from != "" {
 			table[from], _ = to.(string)
@@ -50,12 +50,12 @@ func (l *Loader) swaps(dir string) map[string]string {
 }
 
 // swapped gives the file that a browser gets in place of name, if the package that holds file has one.
-func (l *Loader) swapped(file, name string) (string, bool) {
+func (l *Linker) swapped(file, name string) (string, bool) {
 	dir := packageOf(file)
 	to, ok := l.swaps(dir)[name]
 	if !ok || to == "" {
 		return emptyModule, ok
 	}
-	found, failed := l.resolver.Resolve(path.Join(dir, "package.json"), to, true)
+	found, failed := l.Resolver.Resolve(path.Join(dir, "package.json"), to, true)
 	return found, failed == nil
 }

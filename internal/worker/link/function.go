@@ -1,4 +1,4 @@
-package artifact
+package link
 
 import (
 	"encoding/json"
@@ -16,9 +16,9 @@ type moduleImport struct {
 	Names []string `json:"names"`
 }
 
-// link turns the module that esbuild printed into a function whose parameters are
+// Function turns the module that esbuild printed into a function whose parameters are
 // its imports. The script's lines are those of module, after one of its own.
-func link(module string, positions *compile.Map) string {
+func Function(module string, positions *compile.Map) string {
 	var (
 		body       strings.Builder
 		exports    []string
