@@ -46,9 +46,11 @@ type Options struct {
 	Time time.Duration
 	// MemoryBytes bounds the heap above the kit's own. Default: 256 MiB.
 	MemoryBytes int64
-	// Interact goes on, after the first render, to type into each field and
-	// click each button. It costs a render or more for each.
+	// Interact goes on, after the first render, to use the page as a person
+	// would, for as many steps as fit in Time. Each costs a render or more.
 	Interact bool
+	// FailOn makes a finding of one of these kinds fail the verdict.
+	FailOn []FindingKind
 	// Markup fills in [Verdict.Markup].
 	Markup bool
 	// Fixtures answer tools and fetch. Default: nothing is ever answered.
@@ -78,6 +80,11 @@ func newChecker(ctx context.Context, sup *cellblock.Supervisor, o Options) (*che
 		return nil, fmt.Errorf("the memory limit must be from 1 MiB to 2 GiB, not %d bytes", o.MemoryBytes)
 	case o.Jobs < 0:
 		return nil, fmt.Errorf("the number of jobs must be positive, not %d", o.Jobs)
+	}
+	for _, kind := range o.FailOn {
+		if err := kind.Validate(); err != nil {
+			return nil, err
+		}
 	}
 	o.Time, o.MemoryBytes, o.Jobs = cmp.Or(o.Time, 10*time.Second), cmp.Or(o.MemoryBytes, 256<<20), cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	c := &checker{Options: o, workers: (*host.Supervisor)(sup).Workers(), job: workers.Job{Name: wire.JobSmoke, Set: assets.Kit, Image: wire.KitImage}}

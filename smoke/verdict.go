@@ -45,7 +45,7 @@ const (
 type Verdict struct {
 	File   string `json:"file"`
 	Status Status `json:"status"`
-	// Phase is empty if the status is OK, or the worker could not say.
+	// Phase is empty if the status is OK, if a finding failed it, or if the worker could not say.
 	Phase   Phase  `json:"phase,omitempty"`
 	Message string `json:"message,omitempty"`
 	// Line is in the artifact's own file, from 1; 0 is unknown.
@@ -54,6 +54,8 @@ type Verdict struct {
 	ComponentStack string `json:"componentStack,omitempty"`
 	// Warnings is never nil.
 	Warnings []string `json:"warnings"`
+	// Findings are likely faults that throw nothing. It is never nil.
+	Findings []Finding `json:"findings"`
 	// Libraries has the versions of React and of the packages that were imported.
 	Libraries map[string]string `json:"libraries,omitempty"`
 	// Markup is the sanitised HTML of the page before any interaction, if
@@ -72,7 +74,7 @@ func (c *checker) maxMarkup() int {
 
 func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error) {
 	start := time.Now()
-	v := Verdict{File: cmp.Or(artifact.Name, "artifact.tsx"), Status: Inconclusive, Warnings: []string{}}
+	v := Verdict{File: cmp.Or(artifact.Name, "artifact.tsx"), Status: Inconclusive, Warnings: []string{}, Findings: []Finding{}}
 	if len(artifact.Source) > cell.MaxSourceBytes {
 		v.Message = fmt.Sprintf("The source is %d bytes, and the cap is %d MiB.", len(artifact.Source), cell.MaxSourceBytes>>20)
 		return v, nil
@@ -84,6 +86,10 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 	if err == nil {
 		v.Status, v.Phase, v.Message, v.Line = Status(answer.Status), Phase(answer.Phase), answer.Message, answer.Line
 		v.ComponentStack, v.Libraries, v.Warnings = answer.ComponentStack, answer.Libraries, append(v.Warnings, answer.Warnings...)
+		for _, f := range answer.Findings {
+			v.Findings = append(v.Findings, Finding{Kind: FindingKind(f.Kind), Message: f.Message, Line: f.Line})
+		}
+		v.failOn(c.FailOn)
 		if c.Markup {
 			v.Markup = html
 		}

@@ -36,11 +36,32 @@ type Verdict struct {
 	Line           int               `json:",omitempty"`
 	ComponentStack string            `json:",omitempty"`
 	Warnings       []string          `json:",omitempty"`
+	Findings       []Finding         `json:",omitempty"`
 	Libraries      map[string]string `json:",omitempty"`
 	MarkupDropped  bool              `json:",omitempty"`
-	// ThrottledAt is the virtual time of a finding that timers out of order may have caused.
+	// ThrottledAt is the virtual time of a failure that timers out of order may have caused.
 	ThrottledAt float64 `json:",omitempty"`
 }
+
+// Finding is a likely fault of an artifact's that throws nothing.
+type Finding struct {
+	Kind    string
+	Message string
+	Line    int `json:",omitempty"`
+}
+
+// The kinds of Finding.
+const (
+	UndefinedName = "undefined-name"
+	BlankPage     = "blank-page"
+	JunkText      = "junk-text"
+)
+
+// FindingKinds lists the kinds of Finding.
+func FindingKinds() []string { return []string{UndefinedName, BlankPage, JunkText} }
+
+// MaxFindings caps the findings of each kind in a Verdict, so that one kind can't crowd out another.
+const MaxFindings = 10
 
 // Fixtures are the answers to tools and to fetch, as the kit reads them.
 type Fixtures struct {

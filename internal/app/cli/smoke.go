@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ type smokeCommand struct {
 	limits                      cell.Limits
 	format                      report.Format
 	fixtures, page, stdinName   string
+	failOn                      []string
 	json, markup, strict, about bool
 }
 
@@ -44,7 +46,8 @@ something that the check lacks, and exits 0 unless --strict.`,
 	flags.BoolVar(&s.json, "json", false, "the same as --format json")
 	flags.StringVar(&s.page, "report", "", "also write an HTML `file` with each verdict and a preview")
 	flags.BoolVar(&s.markup, "markup", false, "add the page's sanitised markup to each verdict")
-	flags.BoolVar(&s.options.Interact, "interact", false, "then type into each field and click each button")
+	flags.BoolVar(&s.options.Interact, "interact", false, "then use the page: type, pick, click, hover and press keys")
+	flags.StringSliceVar(&s.failOn, "fail-on", nil, "fail an artifact for these `kinds` of finding: undefined-name, blank-page, junk-text")
 	flags.StringVar(&s.fixtures, "fixtures", "", "JSON `file` of answers for tools and fetch")
 	flags.BoolVar(&s.strict, "strict", false, "exit 1 for an inconclusive verdict too")
 	flags.IntVarP(&s.options.Jobs, "jobs", "j", 0, "how many artifacts to check at once (default: one for each CPU)")
@@ -85,6 +88,13 @@ func (s *smokeCommand) prepare(args []string) ([]string, error) {
 	}
 	if s.options.Jobs < 0 {
 		return nil, fmt.Errorf("--jobs %d: want at least 1", s.options.Jobs)
+	}
+	for _, name := range s.failOn {
+		kind := smoke.FindingKind(strings.TrimSpace(name))
+		if err := kind.Validate(); err != nil {
+			return nil, fmt.Errorf("--fail-on: %w", err)
+		}
+		s.options.FailOn = append(s.options.FailOn, kind)
 	}
 	s.options.Time, s.options.MemoryBytes = s.limits.Time, s.limits.MemoryBytes
 	s.options.Markup = s.markup || s.page != ""

@@ -29,6 +29,7 @@ type smokeOutput struct {
 	libraries   map[string]string
 	start       time.Time
 	done, total int
+	findings    int
 	bar         bool
 }
 
@@ -64,6 +65,11 @@ func (o *smokeOutput) write(v smoke.Verdict) error {
 		Level: report.Pass, Label: string(v.Status), File: v.File, Line: v.Line, Name: string(v.Phase), Message: v.Message,
 		Detail: v.ComponentStack, Warnings: v.Warnings, Elapsed: time.Duration(v.Ms) * time.Millisecond, JSON: v,
 	}
+	for _, f := range v.Findings {
+		fatal := slices.Contains(o.options.FailOn, f.Kind)
+		item.Findings = append(item.Findings, report.Finding{Kind: string(f.Kind), Message: f.Message, Line: f.Line, Fatal: fatal})
+	}
+	o.findings += len(v.Findings)
 	switch {
 	case v.Status == smoke.Failed, v.Status == smoke.Inconclusive && o.strict:
 		item.Level = report.Error
@@ -112,7 +118,13 @@ func (o *smokeOutput) close() error {
 	if cmp.Or(o.format, report.Text) == report.Text {
 		to = o.stdout
 	}
-	fmt.Fprintf(to, "\n%s in %.1f s\n", o.verdicts.Summary(), time.Since(o.start).Seconds())
+	summary := o.verdicts.Summary()
+	if o.findings == 1 {
+		summary += ", with 1 finding,"
+	} else if o.findings > 1 {
+		summary += fmt.Sprintf(", with %d findings,", o.findings)
+	}
+	fmt.Fprintf(to, "\n%s in %.1f s\n", summary, time.Since(o.start).Seconds())
 	var used []string
 	for _, name := range slices.Sorted(maps.Keys(o.libraries)) {
 		used = append(used, name+" "+o.libraries[name])

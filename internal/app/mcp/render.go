@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,7 +17,8 @@ const renderSchema = `{
   "properties": {
     "source": {"type": "string", "description": "One file of TSX or JSX that exports a component."},
     "name": {"type": "string", "description": "Its file name. One that ends in .md makes the source a Markdown reply. Default: artifact.tsx."},
-    "interact": {"type": "boolean", "description": "Also type into each field and click each button."},
+    "interact": {"type": "boolean", "description": "Also use the page: type, pick, click, hover and press keys."},
+    "failOn": {"type": "array", "items": {"type": "string", "enum": ["undefined-name", "blank-page", "junk-text"]}, "description": "The kinds of finding that make the status failed."},
     "markup": {"type": "boolean", "description": "Return the sanitised HTML of the first render."}
   },
   "required": ["source"],
@@ -28,17 +30,19 @@ func renderTool() *mcp.Tool {
 		Name: "smoke_render", Title: "Check a React component", InputSchema: json.RawMessage(renderSchema),
 		Description: "Mount a React component in a sandbox, and report whether it survives its first render and effects. " +
 			`The status is "ok", "failed" (with the phase, message and line to fix) or "inconclusive" ` +
-			"(the check lacked something, which says nothing against the component).",
+			"(the check lacked something, which says nothing against the component). " +
+			`"findings" lists likely faults that throw nothing: an undefined name, a blank page, or text such as NaN.`,
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
 	}
 }
 
 func (s *Server) render(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	var args struct {
-		Source   *string `json:"source"`
-		Name     string  `json:"name"`
-		Interact bool    `json:"interact"`
-		Markup   bool    `json:"markup"`
+		Source   *string             `json:"source"`
+		Name     string              `json:"name"`
+		Interact bool                `json:"interact"`
+		FailOn   []smoke.FindingKind `json:"failOn"`
+		Markup   bool                `json:"markup"`
 	}
 	if err := readArguments(request, &args); err != nil {
 		return nil, err
@@ -46,7 +50,12 @@ func (s *Server) render(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 	if args.Source == nil || len(args.Name) > 4096 {
 		return nil, errors.New(`invalid arguments: "source" is required, and "name" may have 4096 bytes`)
 	}
-	verdict, err := s.options.Render(ctx, smoke.Artifact{Name: args.Name, Source: *args.Source}, smoke.Options{Interact: args.Interact, Markup: args.Markup})
+	for _, kind := range args.FailOn {
+		if err := kind.Validate(); err != nil {
+			return nil, fmt.Errorf("invalid arguments: failOn: %w", err)
+		}
+	}
+	verdict, err := s.options.Render(ctx, smoke.Artifact{Name: args.Name, Source: *args.Source}, smoke.Options{Interact: args.Interact, FailOn: args.FailOn, Markup: args.Markup})
 	if err != nil {
 		return nil, err
 	}

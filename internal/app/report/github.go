@@ -24,6 +24,13 @@ func annotations(suite string, item Item) string {
 	case Error:
 		out += command("error", item.File, item.Line, title, message)
 	}
+	for _, f := range item.otherFindings() {
+		level := "warning"
+		if f.Fatal {
+			level = "error"
+		}
+		out += command(level, item.File, f.Line, suite+" finding: "+f.Kind, f.Message)
+	}
 	for _, warning := range item.Warnings {
 		out += command("warning", item.File, 0, suite+" warning", warning)
 	}

@@ -58,10 +58,7 @@ func newJUnitCase(suite string, item Item) junitCase {
 	case item.body() != "":
 		output = append(output, item.Label+": "+item.body())
 	}
-	for _, warning := range item.Warnings {
-		output = append(output, "warning: "+warning)
-	}
-	c.Output = Plain(strings.Join(output, "\n"))
+	c.Output = Plain(strings.Join(append(output, item.remarks()...), "\n"))
 	return c
 }
 

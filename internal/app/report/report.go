@@ -67,9 +67,19 @@ type Item struct {
 	// Detail follows the message: a source line or a stack.
 	Detail   string
 	Warnings []string
+	Findings []Finding
 	Elapsed  time.Duration
 	// JSON is the value that the JSON format writes, on one line.
 	JSON any
+}
+
+// Finding is a likely fault in an item's file, beside its verdict.
+type Finding struct {
+	Kind, Message string
+	// Line counts from 1; 0 is none.
+	Line int
+	// Fatal says that its kind fails the item.
+	Fatal bool
 }
 
 // Writer writes items in one format. It is not safe for concurrent use.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -45,6 +46,27 @@ func (item Item) body() string {
 	return strings.Trim(item.Message+"\n"+strings.Trim(item.Detail, "\n"), "\n")
 }
 
+// otherFindings leaves out the one that the item's own message repeats.
+func (item Item) otherFindings() []Finding {
+	return slices.DeleteFunc(slices.Clone(item.Findings), func(f Finding) bool {
+		return f.Line == item.Line && f.Kind+": "+f.Message == item.Message
+	})
+}
+
+// remarks are the lines that follow an item's body.
+func (item Item) remarks() (lines []string) {
+	for _, f := range item.otherFindings() {
+		if f.Line > 0 {
+			f.Message = fmt.Sprintf("line %d: %s", f.Line, f.Message)
+		}
+		lines = append(lines, f.Kind+": "+f.Message)
+	}
+	for _, warning := range item.Warnings {
+		lines = append(lines, "warning: "+warning)
+	}
+	return lines
+}
+
 func textLines(item Item) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%-7s %s", Line(item.Label), Line(item.place()))
@@ -62,8 +84,8 @@ func textLines(item Item) string {
 		}
 	}
 	quote(item.body())
-	for _, warning := range item.Warnings {
-		quote("warning: " + warning)
+	for _, remark := range item.remarks() {
+		quote(remark)
 	}
 	return out.String()
 }

@@ -47,7 +47,7 @@ func TestDocumentHasTheFields(t *testing.T) {
 	schemas := document(t).Components.Schemas
 	for name, value := range map[string]any{
 		"RunRequest": runRequest{}, "OpenRequest": openRequest{}, "SmokeRequest": smokeRequest{}, "Cell": cellFields{},
-		"Flow": cell.Flow{}, "Call": cell.Call{}, "Frame": cell.Frame{}, "Outcome": cell.Outcome{}, "Verdict": smoke.Verdict{},
+		"Flow": cell.Flow{}, "Call": cell.Call{}, "Frame": cell.Frame{}, "Outcome": cell.Outcome{}, "Verdict": smoke.Verdict{}, "SmokeFinding": smoke.Finding{},
 		"Result": runs.Result{}, "Run": runs.View{}, "RunSummary": runs.Summary{}, "Event": event{}, "Error": refusal.Error{},
 	} {
 		var fields []string

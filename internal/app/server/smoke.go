@@ -18,12 +18,13 @@ import (
 const renderTime = 10 * time.Second
 
 type smokeRequest struct {
-	Source   *string         `json:"source"`
-	Name     string          `json:"name"`
-	Interact bool            `json:"interact"`
-	Markup   bool            `json:"markup"`
-	Fixtures json.RawMessage `json:"fixtures"`
-	Limits   cell.Limits     `json:"limits"`
+	Source   *string             `json:"source"`
+	Name     string              `json:"name"`
+	Interact bool                `json:"interact"`
+	FailOn   []smoke.FindingKind `json:"failOn"`
+	Markup   bool                `json:"markup"`
+	Fixtures json.RawMessage     `json:"fixtures"`
+	Limits   cell.Limits         `json:"limits"`
 }
 
 func (s *Server) smokeOnce(x *exchange) error {
@@ -31,7 +32,7 @@ func (s *Server) smokeOnce(x *exchange) error {
 	if err := x.read(&request); err != nil {
 		return err
 	}
-	options := smoke.Options{Interact: request.Interact, Markup: request.Markup, Time: request.Limits.Time, MemoryBytes: request.Limits.MemoryBytes}
+	options := smoke.Options{Interact: request.Interact, FailOn: request.FailOn, Markup: request.Markup, Time: request.Limits.Time, MemoryBytes: request.Limits.MemoryBytes}
 	switch {
 	case request.Source == nil:
 		return invalid(`A smoke render needs its "source".`)
@@ -45,6 +46,11 @@ func (s *Server) smokeOnce(x *exchange) error {
 		var err error
 		if options.Fixtures, err = smoke.ParseFixtures(request.Fixtures); err != nil {
 			return invalid("fixtures: %v", err)
+		}
+	}
+	for _, kind := range request.FailOn {
+		if err := kind.Validate(); err != nil {
+			return invalid("failOn: %v", err)
 		}
 	}
 	x.run = runs.NewID()

@@ -29,6 +29,9 @@ func Read(request string, answer ipc.Message, lines int) (v wire.Verdict, html s
 	for i, warning := range v.Warnings {
 		v.Warnings[i] = wire.ClipText(warning)
 	}
+	if v.Findings, err = findings(v.Findings, lines); err != nil {
+		return wire.Verdict{}, "", err
+	}
 	maps.DeleteFunc(v.Libraries, func(name, version string) bool { return len(name)+len(version) > 256 })
 
 	fits := !v.MarkupDropped
@@ -39,4 +42,18 @@ func Read(request string, answer ipc.Message, lines int) (v wire.Verdict, html s
 		v.Warnings = append(v.Warnings, fmt.Sprintf("The markup was dropped: it is over %d KiB.", markup.MaxBytes>>10))
 	}
 	return v, html, nil
+}
+
+func findings(all []wire.Finding, lines int) (kept []wire.Finding, err error) {
+	counts := map[string]int{}
+	for _, f := range all {
+		if !slices.Contains(wire.FindingKinds(), f.Kind) {
+			return nil, errors.New("the worker's answer had an unknown kind of finding")
+		}
+		if counts[f.Kind]++; counts[f.Kind] <= wire.MaxFindings {
+			f.Message, f.Line = wire.ClipText(f.Message), min(max(f.Line, 0), lines)
+			kept = append(kept, f)
+		}
+	}
+	return kept, nil
 }
