@@ -74,12 +74,12 @@ func (c *checker) maxMarkup() int {
 
 func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error) {
 	start := time.Now()
-	v := Verdict{File: cmp.Or(artifact.Name, "artifact.tsx"), Status: Inconclusive, Warnings: []string{}, Findings: []Finding{}}
+	v := Verdict{File: cmp.Or(artifact.Name, wire.DefaultArtifactName), Status: Inconclusive, Warnings: []string{}, Findings: []Finding{}}
 	if len(artifact.Source) > cell.MaxSourceBytes {
 		v.Message = fmt.Sprintf("The source is %d bytes, and the cap is %d MiB.", len(artifact.Source), cell.MaxSourceBytes>>20)
 		return v, nil
 	}
-	answer, html, err := c.render(ctx, v.File, artifact.Source)
+	answer, html, err := c.render(ctx, artifact.Name, artifact.Source)
 	if ctx.Err() != nil {
 		return Verdict{}, context.Cause(ctx)
 	}

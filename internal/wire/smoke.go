@@ -15,6 +15,9 @@ const (
 	KindVerdict  = "verdict"
 )
 
+// DefaultArtifactName is what a verdict calls an artifact that came with no name.
+const DefaultArtifactName = "artifact.tsx"
+
 // Smoke asks for a check. Its blob is the source and then the fixtures.
 type Smoke struct {
 	Name       string

@@ -21,9 +21,8 @@ const (
 	inconclusive = "inconclusive"
 )
 
-// Check gives the verdict on one artifact, and its markup. inst holds the
-// kit's image, and is good for nothing afterwards.
-func Check(inst *engine.Instance, request wire.Smoke, source string, fixtures json.RawMessage) (wire.Verdict, string) {
+// checkReact compiles a component and mounts it.
+func checkReact(inst *engine.Instance, request wire.Smoke, source string, fixtures json.RawMessage) (wire.Verdict, string) {
 	deadline := time.Now().Add(request.Time)
 	script, err := artifact.Compile(request.Name, source)
 	if fault, ok := errors.AsType[*artifact.Error](err); ok {

@@ -1,6 +1,6 @@
-// Package artifact compiles a React artifact (TSX, JSX or a Markdown reply that
-// holds one) into a script for the render kit. It parses untrusted text and
-// links esbuild, so only the worker may import it.
+// Package artifact tells an artifact's kind, and compiles a React one (TSX, JSX or
+// a Markdown reply that holds one) into a script for the render kit. It parses
+// untrusted text and links esbuild, so only the worker may import it.
 //
 // The script calls the global __artifact with the Program that
 // guest/kit/src/program.ts describes.

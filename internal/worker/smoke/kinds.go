@@ -1,0 +1,36 @@
+package smoke
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/wire"
+	"github.com/cellblock-run/cellblock/internal/worker/compile/artifact"
+)
+
+// Check gives the verdict on one artifact, and its markup. inst holds the
+// kit's image, and is good for nothing afterwards.
+func Check(inst *engine.Instance, request wire.Smoke, text string, fixtures json.RawMessage) (v wire.Verdict, markup string) {
+	source, err := artifact.Identify(request.Name, text)
+	if fault, ok := errors.AsType[*artifact.Error](err); ok {
+		return wire.Verdict{Status: failed, Phase: "compile", Message: fault.Message, Line: fault.Line}, ""
+	}
+	request.Name = cmp.Or(request.Name, wire.DefaultArtifactName)
+	switch source.Kind {
+	case artifact.React:
+		v, markup = checkReact(inst, request, source.Text, fixtures)
+	case artifact.HTML:
+		v, markup = checkHTML(inst, request, source.InPlace(), fixtures)
+	case artifact.SVG, artifact.Mermaid:
+		v = wire.Verdict{Status: inconclusive, Message: fmt.Sprintf("%s is not checked.", source.Kind)}
+	}
+	if source.Unknown != "" && v.Status == failed {
+		v.Status, v.ThrottledAt = inconclusive, 0
+		v.Message = wire.ClipText(fmt.Sprintf("This is %s, and only React, HTML, SVG and Mermaid are checked. If it is one of those, name it .tsx, .html, .svg or .mmd.\nRead as %s: %s",
+			source.Unknown, source.Kind, v.Message))
+	}
+	return v, markup
+}
