@@ -79,10 +79,6 @@ func TestCorpusGetsItsVerdicts(t *testing.T) {
 func TestCorpusUnderInteraction(t *testing.T) {
 	labels := corpusLabels(t)
 	for name, label := range labels {
-		// Clicking the pads reaches Web Audio, which the check lacks.
-		if name == "drum-pads.jsx" {
-			labels[name] = corpusLabel{Status: smoke.Inconclusive, Message: "Audio"}
-		}
 		if !label.Interact && !testrig.Long() && !slices.Contains([]string{"signup-form.tsx", "tic-tac-toe-root.jsx", "support-chat.jsx"}, name) {
 			delete(labels, name)
 		}

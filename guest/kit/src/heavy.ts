@@ -7,10 +7,15 @@ import lodash from "lodash";
 import * as mathjs from "mathjs";
 import papaparse from "papaparse";
 import * as three from "three";
-import * as tone from "tone";
 import * as xlsx from "xlsx";
 
 declare const __addModules: (modules: Record<string, object>) => void;
+declare const __addLazyModules: (modules: Record<string, () => object>) => void;
+declare const require: (specifier: string) => object;
+
+// Tone starts a clock as it loads, which only an artifact that imports it should have running.
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+__addLazyModules({ tone: () => require("tone") });
 
 __addModules({
   d3,
@@ -20,6 +25,5 @@ __addModules({
   mathjs,
   papaparse: { ...papaparse, default: papaparse },
   three,
-  tone,
   xlsx: { default: xlsx, ...xlsx },
 });

@@ -5,8 +5,8 @@ import { clock } from "./browser/clock";
 import { trapLacks, trapLibraries, type PlatformNames } from "./browser/lacks";
 import { page } from "./browser/page";
 import { seedRandom } from "./browser/repeatable";
+import { finishWebGL } from "./browser/webgl";
 import "./live/index";
-import { modules } from "./modules";
 import { resetScope, scope } from "./scope";
 import { check } from "./smoke/finding";
 import { begin, mount, smokeRoot } from "./smoke/index";
@@ -32,8 +32,9 @@ function* trial(): Steps {
 Object.assign(native.entries, {
   /** Starts the trial render, which smokeStep advances. */
   kitTrial(platform: PlatformNames): void {
+    finishWebGL(platform);
     trapLacks(platform);
-    trapLibraries(modules.get("tone"));
+    trapLibraries();
     resetScope();
     scope();
     begin(trial());

@@ -41,8 +41,15 @@ export function addModules(added: Record<string, object>, packages: Record<strin
   for (const [name, module] of Object.entries(added)) modules.set(name, Object.assign(Object.create(null), module));
 }
 
-// The bundle of heavy libraries adds its modules here.
-Object.assign(globalThis, { __addModules: addModules });
+/** Modules that are evaluated when they are first imported. */
+export const lazyModules = new Map<string, () => object>();
+
+function addLazyModules(added: Record<string, () => object>): void {
+  for (const [name, load] of Object.entries(added)) lazyModules.set(name, load);
+}
+
+// The other bundles add their modules here.
+Object.assign(globalThis, { __addModules: addModules, __addLazyModules: addLazyModules });
 
 const kebab = (name: string) => name.replace(/^unstable_/, "").replace(/\B[A-Z]/g, "-$&").toLowerCase();
 
@@ -82,7 +89,7 @@ const assets = /\.(css|scss|sass|less)(\?.*)?$/;
 
 /** The name that a specifier has in the table: no extension, and one spelling of the app's own folders. */
 export function canonical(specifier: string): string {
-  if (modules.has(specifier)) return specifier;
+  if (modules.has(specifier) || lazyModules.has(specifier)) return specifier;
   return specifier
     .replace(/(\/index)?\.[mc]?[jt]sx?$/, "")
     .replace(/^(?:[@~]\/|\/|(?:\.\.?\/)+)?(?:src\/)?(components\/ui(?:\/|$)|lib\/utils$)/, "@/$1")
@@ -93,6 +100,8 @@ export function canonical(specifier: string): string {
 /** Finds a module, or throws a LoadError that says whose fault its absence is. */
 export function resolveModule(specifier: string, line?: number): Module {
   const name = canonical(specifier);
+  const load = modules.has(name) ? undefined : lazyModules.get(name);
+  if (load) modules.set(name, load() as Module);
   const found = modules.get(name);
   if (found) return found;
   // Style sheets change nothing that we check. A CSS module's classes are their own names.

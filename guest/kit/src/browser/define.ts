@@ -11,3 +11,14 @@ export function noop(): void {}
 export function never<T>(): Promise<T> {
   return new Promise(noop);
 }
+
+/** Methods that do nothing, by their names with spaces between. */
+export function noops(names: string): Record<string, () => void> {
+  return Object.fromEntries(names.split(" ").filter(Boolean).map((name) => [name, noop]));
+}
+
+/** Makes classes global under the browser's names for them, which messages and libraries read. */
+export function defineClasses(classes: Record<string, object>): void {
+  for (const [name, Class] of Object.entries(classes)) Object.defineProperty(Class, "name", { value: name });
+  define(globalThis, classes);
+}

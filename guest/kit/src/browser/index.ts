@@ -12,5 +12,9 @@ import "./forms";
 import "./media";
 import "./network";
 import "./window";
+import "./webgl";
+import "./audio";
+import "./speech";
+import "./hosts";
 
 markEnd();

@@ -56,8 +56,8 @@ function trap(holder: object, name: string, what: string): void {
   });
 }
 
-/** What the hosts of artifacts add to window. */
-const hostGlobals = ["claude", "fs", "storage", "openai"];
+/** What the hosts of artifacts add to window, and hosts.ts does not. */
+const hostGlobals = ["openai"];
 
 function trapMembers(target: object, label: string, names: string[]): void {
   const missing = names.filter((name) => !(name in target));
@@ -95,13 +95,8 @@ export function trapLacks(platform: PlatformNames): void {
   trapMembers(globalThis, "", [...platform.Window, ...hostGlobals]);
 }
 
-/** Reports the lacks that libraries hide, or that they raise as errors which an artifact might catch. */
-export function trapLibraries(tone: Record<string, unknown> | undefined): void {
-  // With no Web Audio, Tone falls back on a context whose nodes are empty objects.
-  const context = (tone?.getContext as (() => object) | undefined)?.();
-  for (const name of context ? Object.getOwnPropertyNames(Object.getPrototypeOf(context)) : []) {
-    if (name.startsWith("create")) define(context as object, { [name]: () => lack("Web Audio (which Tone needs)") });
-  }
+/** Reports the lacks that libraries raise as errors which an artifact might catch. */
+export function trapLibraries(): void {
   // Our Intl refuses a locale or a time zone that it has no data for with a RangeError.
   define(globalThis, {
     RangeError: new Proxy(RangeError, {

@@ -8,6 +8,8 @@ export const page = {
   log: (() => {}) as (level: "log" | "warn" | "error", args: unknown[]) => void,
   /** The artifact used something that a browser has and this page does not. */
   lacks: (() => {}) as (what: string) => void,
+  /** The artifact used a stand-in that takes requests and does nothing. A check doesn't mind; a person who is watching would. */
+  inert: (() => {}) as (what: string) => void,
 };
 
 /** Calls a callback as the event loop does: what it throws is reported, and the loop goes on. */

@@ -65,6 +65,8 @@ function install(origin: number, seed: number): void {
   page.uncaught = uncaught;
   page.log = (level, args) => log(level, () => format(args));
   page.lacks = (what) => refuse(`${what} is not available to a live component`);
+  const told = new Set<string>();
+  page.inert = (what) => void (told.has(what) || (told.add(what), log("warn", () => `${what} does nothing in a live component`)));
   installBackend();
   installGeometry();
   installPointerCapture();

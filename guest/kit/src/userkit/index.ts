@@ -4,7 +4,7 @@ import { clock } from "../browser/clock";
 import { seedRandom } from "../browser/repeatable";
 import { LoadError } from "../fault";
 import { watchReact } from "../fiber";
-import { addModules, modules, versions, type Module } from "../modules";
+import { addModules, lazyModules, modules, versions, type Module } from "../modules";
 import { resetScope, scope } from "../scope";
 import { forgetRoot, smokeRoot } from "../smoke/index";
 import { named, requireFrom } from "./require";
@@ -52,6 +52,7 @@ Object.assign(native.entries, {
       Object.assign(modules.get(name)?.default as object, loaded[name].default);
     }
     modules.clear();
+    lazyModules.clear();
     for (const name of Object.keys(versions)) delete versions[name];
     // Providers finds the tooltip under its own package's name.
     const tooltip = loaded["radix-ui"]?.Tooltip as object | undefined;

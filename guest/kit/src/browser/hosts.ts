@@ -1,0 +1,34 @@
+// What the hosts of artifacts add to window. Claude's has a store, a model to ask, and the files of the conversation.
+import { define, never } from "./define";
+import { gaveMadeUp } from "./madeup";
+import { page } from "./page";
+
+const stores = { own: new Map<string, unknown>(), shared: new Map<string, unknown>() };
+const storeOf = (shared: boolean) => (shared ? stores.shared : stores.own);
+
+const storage = {
+  // The host is said both to give null for a missing key and to throw. Null fails only what would fail either way.
+  async get(key: string, shared = false) {
+    return storeOf(shared).has(key) ? { key, value: storeOf(shared).get(key), shared } : null;
+  },
+  async set(key: string, value: unknown, shared = false) {
+    if (typeof value !== "string") gaveMadeUp("storing what is not a text in window.storage, which its host may convert");
+    storeOf(shared).set(key, structuredClone(value));
+    return { key, value, shared };
+  },
+  async delete(key: string, shared = false) {
+    return { key, deleted: storeOf(shared).delete(key), shared };
+  },
+  async list(prefix = "", shared = false) {
+    return { keys: [...storeOf(shared).keys()].filter((key) => key.startsWith(prefix ?? "")), prefix, shared };
+  },
+};
+
+const unanswered = (what: string) => () => (page.inert(what), never());
+
+const added = { storage, claude: { complete: unanswered("window.claude.complete") }, fs: { readFile: unanswered("window.fs.readFile") } };
+
+// These are not window's own, so that a page's element or variable of the same name comes first.
+const holder = Object.create(Object.getPrototypeOf(globalThis));
+define(holder, added);
+Object.setPrototypeOf(globalThis, holder);

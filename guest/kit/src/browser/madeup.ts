@@ -1,0 +1,14 @@
+// Stand-ins answer with values of their own making. A fault that may follow from one is not held against the artifact.
+import { artifactFile } from "../program";
+
+/** The last made-up value that the artifact was given, worded to follow "This may come of". */
+export const madeUp = { what: "" };
+
+export function gaveMadeUp(what: string): void {
+  madeUp.what = what;
+}
+
+/** As `gaveMadeUp`, for what the kit's own libraries ask for too, and are known to bear. The stand-in calls it directly. */
+export function gaveArtifactMadeUp(what: string): void {
+  if (new Error().stack?.split("\n", 3)[2]?.includes(artifactFile)) madeUp.what = what;
+}

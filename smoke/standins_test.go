@@ -1,0 +1,69 @@
+package smoke_test
+
+import (
+	"testing"
+
+	"github.com/cellblock-run/cellblock/smoke"
+)
+
+const (
+	webgl = "const gl = document.createElement('canvas').getContext('webgl');"
+	audio = "const ac = new (window.AudioContext || window.webkitAudioContext)(), osc = ac.createOscillator(), gain = ac.createGain();"
+	tone  = "import {useEffect, useRef, useState} from 'react'; import * as Tone from 'tone';\n"
+)
+
+func TestStandInsLetSoundArtifactsPass(t *testing.T) {
+	expect(t, smoke.OK, smoke.Options{}, []expectation{
+		{name: "raw WebGL", source: effect(webgl + `const p = gl.createProgram(), s = gl.createShader(gl.VERTEX_SHADER);
+			gl.shaderSource(s, 'void main() {}'); gl.compileShader(s); gl.attachShader(p, s); gl.linkProgram(p);
+			gl.uniform1f(gl.getUniformLocation(p, 't'), 1); gl.drawArrays(gl.TRIANGLES, 0, 3);
+			show([gl.getShaderParameter(s, gl.COMPILE_STATUS), gl.getProgramParameter(p, gl.LINK_STATUS), gl.TEXTURE3, gl.drawingBufferWidth, gl.canvas.getContext('2d')].map(String).join())`),
+			markup: "true,true,33987,300,null"},
+		{name: "three", source: "import {useEffect, useRef, useState} from 'react'; import * as T from 'three';\n" + effect(`
+			const r = new T.WebGLRenderer({antialias: true}), scene = new T.Scene(), camera = new T.PerspectiveCamera(), light = new T.DirectionalLight();
+			const box = new T.Mesh(new T.BoxGeometry(), new T.MeshStandardMaterial({map: new T.CanvasTexture(document.createElement('canvas'))}));
+			r.setSize(400, 300); r.shadowMap.enabled = light.castShadow = box.castShadow = true; camera.position.z = 5; scene.add(box, light);
+			ref.current.after(r.domElement); r.setAnimationLoop(() => { r.render(scene, camera); show('drew ' + (r.info.render.triangles >= 12)) })`), markup: "drew true"},
+		{name: "Web Audio", source: effect(audio + `osc.connect(gain).connect(ac.destination); gain.gain.setValueAtTime(1, 0).exponentialRampToValueAtTime(0.01, 1);
+			osc.onended = () => show(ac.state + ac.currentTime + osc.frequency.value); osc.start(); osc.stop(2)`), markup: "running2440"},
+		{name: "Tone", source: tone + effect(`(async () => { await Tone.start();
+			const effects = [new Tone.Reverb(1), new Tone.FeedbackDelay('8n', 0.3), new Tone.Filter(800), new Tone.Distortion(0.2), new Tone.Compressor(-20, 3), new Tone.Chorus().start(), new Tone.Analyser()];
+			const poly = new Tone.PolySynth(Tone.Synth).chain(...effects, Tone.Destination), drum = new Tone.MembraneSynth().toDestination(), notes = [];
+			new Tone.NoiseSynth().toDestination().triggerAttackRelease('8n'); new Tone.MetalSynth().toDestination().triggerAttackRelease('C2', '8n');
+			new Tone.Sequence((time, note) => { poly.triggerAttackRelease(note, '8n', time); drum.triggerAttackRelease('C1', '8n', time);
+				if (notes.push(note) === 3) { show(notes.join()); Tone.Transport.stop(time) } }, ['C4', 'E4']).start(0);
+			Tone.Transport.bpm.value = 140; Tone.Transport.start() })()`), markup: "C4,E4,C4"},
+		{name: "speech", source: effect(`const u = new SpeechSynthesisUtterance('hello'), ear = new (window.SpeechRecognition || window.webkitSpeechRecognition)();
+			u.voice = speechSynthesis.getVoices()[0]; u.onend = () => ear.stop(); ear.onend = () => show('speaking ' + speechSynthesis.speaking); ear.start(); speechSynthesis.speak(u)`),
+			markup: "speaking false"},
+		{name: "Claude's store", source: effect(`(async () => { const before = await window.storage?.get('a:1'); await window.storage.set('a:1', 'x'); await window.storage.set('a:2', 'y', true);
+			show([before, (await window.storage.get('a:1')).value, (await window.storage.list('a:')).keys, (await window.storage.delete('a:1')).deleted].join()) })()`), markup: ",x,a:1,true"},
+		{name: "Claude's model and files", source: effect("show('waiting'); window.claude?.complete('hi').then(show); window.fs.readFile('a.csv', {encoding: 'utf8'}).then(show)"), markup: "waiting"},
+	})
+}
+
+func TestStandInsFailWhatChromeFails(t *testing.T) {
+	expect(t, smoke.Failed, smoke.Options{}, []expectation{
+		{name: "made-up WebGL method", source: effect(webgl + "gl.drawTriangles()"), message: "drawTriangles"},
+		{name: "WebGL 2 in WebGL 1", source: effect(webgl + "gl.createVertexArray()"), message: "createVertexArray"},
+		{name: "beside three", source: "import * as T from 'three';\n" + effect("new T.WebGLRenderer().render(new T.Scene(), new T.Camera()); null.x"), message: "null"},
+		{name: "made-up node", source: effect(audio + "ac.createReverb()"), message: "createReverb"},
+		{name: "ramp to zero", source: effect(audio + "gain.gain.exponentialRampToValueAtTime(0, 1)"), message: "RangeError"},
+		{name: "missing note", source: effect(audio + "osc.frequency.value = {}.C4"), message: "non-finite"},
+		{name: "started twice", source: effect(audio + "osc.start(); osc.start()"), message: "more than once"},
+		{name: "made-up instrument", source: tone + effect("new Tone.Piano()"), message: "TypeError"},
+		{name: "speaking a text", source: effect("speechSynthesis.speak('hi')"), message: "SpeechSynthesisUtterance"},
+		{name: "missing key", source: effect("window.storage.get('a').then(r => r.value)"), message: "null"},
+	})
+}
+
+func TestWhatFollowsFromAMadeUpValueIsInconclusive(t *testing.T) {
+	expect(t, smoke.Inconclusive, smoke.Options{}, []expectation{
+		{name: "uniforms", source: effect(webgl + "gl.getActiveUniform(gl.createProgram(), 0).name"), message: "made up"},
+		{name: "extension", source: effect(webgl + "gl.getExtension('WEBGL_multi_draw').multiDrawArraysWEBGL()"), message: "made up"},
+		{name: "silence", source: effect(audio + "const a = new Uint8Array(4); ac.createAnalyser().getByteFrequencyData(a); a.find(Boolean).toFixed()"), message: "silence"},
+		{name: "voices", source: effect("speechSynthesis.getVoices().find(v => v.lang === 'fr-FR').name"), message: "voices"},
+		{name: "Tone's samples", source: tone + effect("new Tone.Player('a.mp3').start()"), message: "no sound is loaded"},
+		{name: "WebGPU", source: effect("document.createElement('canvas').getContext('webgpu')"), message: "webgpu"},
+	})
+}
