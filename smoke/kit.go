@@ -43,6 +43,7 @@ type Kit struct {
 	// Cached says that the app had not changed since an earlier build.
 	Cached bool
 
+	dir   string
 	image *userimage.Image
 }
 
@@ -80,5 +81,5 @@ func buildKit(ctx context.Context, s *workers.Provider, o KitOptions) (*Kit, err
 	if err := check.Decode(wire.KindBuilt, image.Report, &report); err != nil {
 		return nil, err
 	}
-	return &Kit{Modules: report.Modules, Broken: report.Broken, Cached: image.Cached, image: image}, nil
+	return &Kit{Modules: report.Modules, Broken: report.Broken, Cached: image.Cached, dir: dir, image: image}, nil
 }

@@ -14,6 +14,7 @@ package smoke
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"runtime"
@@ -24,6 +25,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/host"
 	"github.com/cellblock-run/cellblock/internal/host/cache/assets"
 	"github.com/cellblock-run/cellblock/internal/host/check"
+	"github.com/cellblock-run/cellblock/internal/host/check/images"
 	"github.com/cellblock-run/cellblock/internal/host/check/smoke"
 	"github.com/cellblock-run/cellblock/internal/host/jail"
 	"github.com/cellblock-run/cellblock/internal/host/workers"
@@ -38,6 +40,10 @@ type Artifact struct {
 	Name string
 	// Source is TSX or JSX, at most 4 MiB of it.
 	Source string
+	// Path is where the file is on this machine, if it is one. A source file in the folder of
+	// [Options.Kit] may import its neighbours, and so can read the app's sources: set Path
+	// only for the app's own files, and never from a request.
+	Path string
 }
 
 // Options are those of a check. The zero value is ready to use.
@@ -55,6 +61,13 @@ type Options struct {
 	Markup bool
 	// Fixtures answer tools and fetch. Default: nothing is ever answered.
 	Fixtures Fixtures
+	// Wrapper exports a component that takes children, to render around each
+	// artifact's: the place for a router and providers.
+	Wrapper *Artifact
+	// Props is a JSON object, for each component that is checked.
+	Props json.RawMessage
+	// Env is added to import.meta.env and process.env.
+	Env map[string]string
 	// Kit is the libraries to render with. Default: the built-in kit, which is
 	// installed when it is first needed.
 	Kit *Kit
@@ -68,6 +81,8 @@ type checker struct {
 	workers  *workers.Provider
 	job      workers.Job
 	fixtures []byte
+	// setup is that of one render, in a copy made for it.
+	setup wire.Setup
 	// broken is why the kit could not be set up.
 	broken error
 }
@@ -85,6 +100,9 @@ func newChecker(ctx context.Context, sup *cellblock.Supervisor, o Options) (*che
 		if err := kind.Validate(); err != nil {
 			return nil, err
 		}
+	}
+	if err := o.Validate(); err != nil {
+		return nil, err
 	}
 	o.Time, o.MemoryBytes, o.Jobs = cmp.Or(o.Time, 10*time.Second), cmp.Or(o.MemoryBytes, 256<<20), cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	c := &checker{Options: o, workers: (*host.Supervisor)(sup).Workers(), job: workers.Job{Name: wire.JobSmoke, Set: assets.Kit, Image: wire.KitImage}}
@@ -186,6 +204,13 @@ func (c *checker) ask(ctx context.Context, request ipc.Message, lines int, limit
 		return answer, "", err
 	}
 	defer worker.Close()
+	if c.setup.Files {
+		release, err := images.ServeApp(worker, c.Kit.dir)
+		if err != nil {
+			return answer, "", err
+		}
+		defer release()
+	}
 	reply, err := worker.Ask(ctx, request, jail.Budget{Compute: limit})
 	if err != nil {
 		return answer, "", err

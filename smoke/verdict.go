@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -79,7 +80,7 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 		v.Message = fmt.Sprintf("The source is %d bytes, and the cap is %d MiB.", len(artifact.Source), cell.MaxSourceBytes>>20)
 		return v, nil
 	}
-	answer, html, err := c.render(ctx, artifact.Name, artifact.Source)
+	answer, html, err := c.renderFile(ctx, artifact)
 	if ctx.Err() != nil {
 		return Verdict{}, context.Cause(ctx)
 	}
@@ -112,7 +113,9 @@ func (c *checker) render(ctx context.Context, name, source string) (wire.Verdict
 		Name: name, SourceSize: len(source),
 		Interact: c.Interact, MaxMarkup: c.maxMarkup(), Time: c.Time, MemoryBytes: c.MemoryBytes,
 	}
-	blob := append([]byte(source), c.fixtures...)
+	setup := c.encodeSetup()
+	request.SetupSize = len(setup)
+	blob := slices.Concat([]byte(source), setup, c.fixtures)
 	lines, deadline := strings.Count(source, "\n")+1, time.Now().Add(c.Time)
 	doubtful := func(v wire.Verdict) bool { return Status(v.Status) == Failed && v.ThrottledAt > 0 }
 	first, html, err := c.ask(ctx, wire.Message(wire.KindSmoke, request, blob), lines, c.Time)

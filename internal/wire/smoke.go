@@ -18,10 +18,11 @@ const (
 // DefaultArtifactName is what a verdict calls an artifact that came with no name.
 const DefaultArtifactName = "artifact.tsx"
 
-// Smoke asks for a check. Its blob is the source and then the fixtures.
+// Smoke asks for a check. Its blob is the source, a Setup and then the fixtures.
 type Smoke struct {
 	Name       string
 	SourceSize int
+	SetupSize  int  `json:",omitempty"`
 	Interact   bool `json:",omitempty"`
 	// MaxMarkup is the most markup to give. Zero gives none.
 	MaxMarkup   int `json:",omitempty"`
@@ -44,6 +45,7 @@ type Verdict struct {
 	MarkupDropped  bool              `json:",omitempty"`
 	// ThrottledAt is the virtual time of a failure that timers out of order may have caused.
 	ThrottledAt float64 `json:",omitempty"`
+	FollowUp
 }
 
 // Finding is a likely fault of an artifact's that throws nothing.

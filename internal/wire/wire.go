@@ -54,7 +54,9 @@ func PhaseOf(request string) Phase {
 		return allow(0, KindLoaded)
 	case KindImport, KindChecks, KindCheck:
 		return allow(cell.MaxValueBytes, KindLook, KindRead, KindDone)
-	case KindSmoke, KindVersions:
+	case KindSmoke:
+		return allow(MaxMarkup, KindLook, KindRead, KindVerdict)
+	case KindVersions:
 		return allow(MaxMarkup, KindVerdict)
 	case KindMount, KindProps, KindEvent, KindReply, KindWake, KindMore:
 		return allow(MaxLiveMessage, KindUpdate, KindFailed)

@@ -20,21 +20,26 @@ func newMCPCommand(a *app) *cobra.Command {
 		Short:   "Offer execute, search_tools and smoke_render to a model, as an MCP server on stdio",
 		Example: "  supervisor mcp --profile standard --config tools.json",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if realm.input == "-" {
-				return errors.New("stdin carries the protocol, so --input needs a file")
-			}
-			return realm.open(cmd.Context(), a, func(sup *cellblock.Supervisor, options cellblock.RunOptions) error {
-				return a.serveStdio(cmd.Context(), sup, options, &realm)
-			})
-		},
 	}
 	realm.add(cmd.Flags())
+	chooseKit := addKitFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if realm.input == "-" {
+			return errors.New("stdin carries the protocol, so --input needs a file")
+		}
+		return realm.open(cmd.Context(), a, func(sup *cellblock.Supervisor, options cellblock.RunOptions) error {
+			kit, err := chooseKit(cmd.Context(), sup, realm.kit)
+			if err != nil {
+				return err
+			}
+			return a.serveStdio(cmd.Context(), sup, options, &realm, kit)
+		})
+	}
 	return cmd
 }
 
 // serveStdio ends without an error when the client hangs up or a signal comes.
-func (a *app) serveStdio(ctx context.Context, sup *cellblock.Supervisor, options cellblock.RunOptions, realm *realmFlags) error {
+func (a *app) serveStdio(ctx context.Context, sup *cellblock.Supervisor, options cellblock.RunOptions, realm *realmFlags, kit *smoke.Kit) error {
 	server := mcp.New(mcp.Options{
 		Profile: options.Profile, Flows: options.Flows, Limits: options.Limits, Clock: options.Clock != nil, Random: options.Seed != nil,
 		Announces: true, Packages: packageNames(options.Packages),
@@ -45,6 +50,7 @@ func (a *app) serveStdio(ctx context.Context, sup *cellblock.Supervisor, options
 			return savingRun{followingRun{run, realm.flows}, &realm.files}, err
 		},
 		Render: func(ctx context.Context, artifact smoke.Artifact, options smoke.Options) (smoke.Verdict, error) {
+			options.Kit = kit
 			return smoke.Check(ctx, sup, artifact, options)
 		},
 	})

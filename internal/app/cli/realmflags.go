@@ -27,8 +27,9 @@ type realmFlags struct {
 	input    string
 	files    fileFlags
 	packages string
-	// flows are set while open runs.
+	// flows and the config file's kit are set while open runs.
 	flows *config.Flows
+	kit   string
 }
 
 func (f *realmFlags) add(flags *pflag.FlagSet) {
@@ -65,7 +66,7 @@ func (f *realmFlags) open(ctx context.Context, a *app, do func(*cellblock.Superv
 		return err
 	}
 	defer flows.Close()
-	f.flows = flows
+	f.flows, f.kit = flows, cfg.KitDir()
 	options.Profile, options.Limits = cmp.Or(f.profile, cfg.Profile), f.limits.Or(cfg.Limits)
 	if err := f.files.prepare(a, options.Profile, options.Limits); err != nil {
 		return err

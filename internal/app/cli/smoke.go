@@ -21,6 +21,7 @@ import (
 type smokeCommand struct {
 	*app
 	options                     smoke.Options
+	setup                       setupFlags
 	limits                      cell.Limits
 	format                      report.Format
 	fixtures, page, stdinName   string
@@ -54,6 +55,7 @@ something that the check lacks, and exits 0 unless --strict.`,
 	flags.StringVar(&s.stdinName, "name", "stdin", "the file `name` of an artifact on stdin")
 	flags.BoolVar(&s.about, "versions", false, "list the kit's libraries with their versions, and check nothing")
 	addLimitFlags(flags, &s.limits, cell.Limits{Time: 10 * time.Second, MemoryBytes: 256 << 20}, "time", "memory")
+	s.setup.add(flags)
 	chooseKit := addKitFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -67,11 +69,14 @@ something that the check lacks, and exits 0 unless --strict.`,
 			return err
 		}
 		defer sup.Close()
-		if s.options.Kit, err = chooseKit(ctx, sup); err != nil {
+		if s.options.Kit, err = chooseKit(ctx, sup, ""); err != nil {
 			return err
 		}
 		if s.about {
 			return s.versions(ctx, sup)
+		}
+		if err := tryWrapper(ctx, sup, s.options); err != nil {
+			return err
 		}
 		return s.run(ctx, sup, paths)
 	}
@@ -98,6 +103,9 @@ func (s *smokeCommand) prepare(args []string) ([]string, error) {
 	}
 	s.options.Time, s.options.MemoryBytes = s.limits.Time, s.limits.MemoryBytes
 	s.options.Markup = s.markup || s.page != ""
+	if err := s.setup.read(&s.options); err != nil {
+		return nil, err
+	}
 	if s.fixtures != "" {
 		text, err := textfile.Read(s.fixtures, cell.MaxValueBytes)
 		if err != nil {

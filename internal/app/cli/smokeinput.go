@@ -92,6 +92,7 @@ func (s *smokeCommand) readArtifact(ctx context.Context, path string) (smoke.Art
 			artifact.Name = s.stdinName
 			artifact.Source, err = textfile.ReadFrom(s.stdin, "stdin", cell.MaxSourceBytes)
 		} else {
+			artifact.Path = path
 			artifact.Source, err = textfile.Read(path, cell.MaxSourceBytes)
 		}
 		done <- err

@@ -10,12 +10,14 @@ import (
 	"github.com/cellblock-run/cellblock/smoke"
 )
 
-// addKitFlag returns what builds the kit, once the supervisor is open.
-func addKitFlag(cmd *cobra.Command) func(context.Context, *cellblock.Supervisor) (*smoke.Kit, error) {
+// addKitFlag returns what builds the kit, once the supervisor is open. Without the flag it takes the folder that is configured, if any.
+func addKitFlag(cmd *cobra.Command) func(ctx context.Context, sup *cellblock.Supervisor, configured string) (*smoke.Kit, error) {
 	dir := cmd.Flags().String("kit", "", "render with the libraries and components of the app in this `folder`")
-	return func(ctx context.Context, sup *cellblock.Supervisor) (*smoke.Kit, error) {
+	return func(ctx context.Context, sup *cellblock.Supervisor, configured string) (*smoke.Kit, error) {
 		if !cmd.Flags().Changed("kit") {
-			return nil, nil
+			if *dir = configured; configured == "" {
+				return nil, nil
+			}
 		}
 		kit, err := smoke.BuildKit(ctx, sup, smoke.KitOptions{Dir: *dir})
 		if err != nil {

@@ -31,11 +31,12 @@ type Config struct {
 	Tenants Tenants `json:"tenants"`
 }
 
-// Section is the profile, limits, packages and flows of one user of Cellblock.
+// Section is the profile, limits, packages, kit and flows of one user of Cellblock.
 type Section struct {
 	Profile    cell.Profile         `json:"profile"`
 	Limits     cell.Limits          `json:"limits"`
 	Packages   string               `json:"packages"`
+	Kit        string               `json:"kit"`
 	Flows      map[string]Flow      `json:"flows"`
 	Checkpoint *Program             `json:"checkpoint"`
 	MCPServers map[string]MCPServer `json:"mcpServers" alias:"servers"`
@@ -136,8 +137,16 @@ func (s *Section) PackagesDir() string {
 	return s.Resolve(s.Packages)
 }
 
-// SameFlows reports whether two readings of a file's section differ only in their profile, limits and packages.
+// KitDir is the absolute path of the app that the section's smoke renders use, or "".
+func (s *Section) KitDir() string {
+	if s.Kit == "" {
+		return ""
+	}
+	return s.Resolve(s.Kit)
+}
+
+// SameFlows reports whether two readings of a file's section differ only in their profile, limits, packages and kit.
 func (s *Section) SameFlows(other Section) bool {
-	other.Profile, other.Limits, other.Packages, other.file = s.Profile, s.Limits, s.Packages, s.file
+	other.Profile, other.Limits, other.Packages, other.Kit, other.file = s.Profile, s.Limits, s.Packages, s.Kit, s.file
 	return reflect.DeepEqual(*s, other)
 }

@@ -81,13 +81,17 @@ type Tenant struct {
 	MaxUnsentBytes int64   `json:"maxUnsentBytes"`
 	CPUShare       float64 `json:"cpuShare"`
 
-	sharedPackages string
+	sharedPackages, sharedKit string
 }
 
 // Inherit fills in what the tenant leaves to the top level of its file.
 func (t *Tenant) Inherit(top Section) {
 	t.Profile, t.Limits, t.sharedPackages = cmp.Or(t.Profile, top.Profile), t.Limits.Or(top.Limits), top.PackagesDir()
+	t.sharedKit = top.KitDir()
 }
+
+// SharedKit is the top level's app, or "".
+func (t *Tenant) SharedKit() string { return t.sharedKit }
 
 // SharedPackages is the top level's folder of packages, or "".
 func (t *Tenant) SharedPackages() string { return t.sharedPackages }

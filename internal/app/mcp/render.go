@@ -17,6 +17,7 @@ const renderSchema = `{
   "properties": {
     "source": {"type": "string", "description": "One file of TSX or JSX that exports a component."},
     "name": {"type": "string", "description": "Its file name. One that ends in .md makes the source a Markdown reply. Default: artifact.tsx."},
+    "props": {"type": "object", "description": "Props to render the component with."},
     "interact": {"type": "boolean", "description": "Also use the page: type, pick, click, hover and press keys."},
     "failOn": {"type": "array", "items": {"type": "string", "enum": ["undefined-name", "blank-page", "junk-text"]}, "description": "The kinds of finding that make the status failed."},
     "markup": {"type": "boolean", "description": "Return the sanitised HTML of the first render."}
@@ -40,6 +41,7 @@ func (s *Server) render(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 	var args struct {
 		Source   *string             `json:"source"`
 		Name     string              `json:"name"`
+		Props    json.RawMessage     `json:"props"`
 		Interact bool                `json:"interact"`
 		FailOn   []smoke.FindingKind `json:"failOn"`
 		Markup   bool                `json:"markup"`
@@ -55,7 +57,10 @@ func (s *Server) render(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 			return nil, fmt.Errorf("invalid arguments: failOn: %w", err)
 		}
 	}
-	verdict, err := s.options.Render(ctx, smoke.Artifact{Name: args.Name, Source: *args.Source}, smoke.Options{Interact: args.Interact, FailOn: args.FailOn, Markup: args.Markup})
+	if string(args.Props) == "null" {
+		args.Props = nil
+	}
+	verdict, err := s.options.Render(ctx, smoke.Artifact{Name: args.Name, Source: *args.Source}, smoke.Options{Interact: args.Interact, FailOn: args.FailOn, Markup: args.Markup, Props: args.Props})
 	if err != nil {
 		return nil, err
 	}

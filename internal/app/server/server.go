@@ -75,6 +75,7 @@ func New(ctx context.Context, sup *cellblock.Supervisor, options Options) (*Serv
 	s.tenants, err = tenant.Open(ctx, options.Tenants, tenant.Shared{
 		Workers: s.sup.Workers(), Gate: s.gate, Meter: share.New(runtime.GOMAXPROCS(0), s.settings.cpuWindow), Metrics: s.metrics,
 		Log: s.log, MaxBodyBytes: s.settings.maxBodyBytes, MaxConnections: s.settings.maxConnections, OnRelist: s.redescribe,
+		BuildKit: s.buildKit,
 	})
 	if err != nil {
 		return nil, err

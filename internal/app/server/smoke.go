@@ -24,6 +24,9 @@ type smokeRequest struct {
 	FailOn   []smoke.FindingKind `json:"failOn"`
 	Markup   bool                `json:"markup"`
 	Fixtures json.RawMessage     `json:"fixtures"`
+	Wrapper  *string             `json:"wrapper"`
+	Props    json.RawMessage     `json:"props"`
+	Env      map[string]string   `json:"env"`
 	Limits   cell.Limits         `json:"limits"`
 }
 
@@ -53,6 +56,15 @@ func (s *Server) smokeOnce(x *exchange) error {
 			return invalid("failOn: %v", err)
 		}
 	}
+	if options.Env = request.Env; string(request.Props) != "null" {
+		options.Props = request.Props
+	}
+	if request.Wrapper != nil {
+		options.Wrapper = &smoke.Artifact{Source: *request.Wrapper}
+	}
+	if err := options.Validate(); err != nil {
+		return invalid("This can't be rendered: %v.", err)
+	}
 	x.run = runs.NewID()
 	x.Header().Set("Cellblock-Run", x.run)
 	verdict, err := s.render(x.context(), x.tenant, x.run, smoke.Artifact{Name: request.Name, Source: *request.Source}, options)
@@ -62,6 +74,10 @@ func (s *Server) smokeOnce(x *exchange) error {
 	return err
 }
 
+func (s *Server) buildKit(ctx context.Context, options smoke.KitOptions) (*smoke.Kit, error) {
+	return smoke.BuildKit(ctx, (*cellblock.Supervisor)(s.sup), options)
+}
+
 // render checks one artifact on a tenant's behalf.
 func (s *Server) render(ctx context.Context, t *tenant.Tenant, id string, artifact smoke.Artifact, options smoke.Options) (smoke.Verdict, error) {
 	asked := cell.Limits{Time: cmp.Or(options.Time, min(renderTime, t.Terms().RenderCeilings.Time)), MemoryBytes: options.MemoryBytes}
@@ -69,7 +85,7 @@ func (s *Server) render(ctx context.Context, t *tenant.Tenant, id string, artifa
 	if err != nil {
 		return smoke.Verdict{}, err
 	}
-	options.Time, options.MemoryBytes = limits.Time, limits.MemoryBytes
+	options.Time, options.MemoryBytes, options.Kit = limits.Time, limits.MemoryBytes, t.Terms().Kit
 	slot, err := t.Admit(ctx, limits.MemoryBytes)
 	if err != nil {
 		return smoke.Verdict{}, err

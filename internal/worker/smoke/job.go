@@ -18,7 +18,7 @@ func Handle(inst *engine.Instance, m ipc.Message) (ipc.Message, error) {
 	if err := json.Unmarshal(m.Body, &request); err != nil {
 		return ipc.Message{}, fmt.Errorf("read a %q request: %w", m.Kind, err)
 	}
-	verdict, markup := Check(inst, request, string(m.Blob[:request.SourceSize]), m.Blob[request.SourceSize:])
+	verdict, markup := Check(inst, request, string(m.Blob[:request.SourceSize]), m.Blob[request.SourceSize+request.SetupSize:])
 	if len(markup) > request.MaxMarkup { // the kit counts characters, not bytes
 		markup, verdict.MarkupDropped = "", true
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/metrics"
 	"github.com/cellblock-run/cellblock/internal/app/server/share"
 	"github.com/cellblock-run/cellblock/internal/host/workers"
+	"github.com/cellblock-run/cellblock/smoke"
 )
 
 // Default is the tenant that the top level of the config file describes.
@@ -52,11 +53,12 @@ func Configured(file *config.Config, token string) (config.Tenants, error) {
 
 // Shared is what all tenants draw on.
 type Shared struct {
-	Workers *workers.Provider
-	Gate    *admit.Gate
-	Meter   *share.Meter
-	Metrics *metrics.Metrics
-	Log     zerolog.Logger
+	Workers  *workers.Provider
+	Gate     *admit.Gate
+	Meter    *share.Meter
+	Metrics  *metrics.Metrics
+	Log      zerolog.Logger
+	BuildKit func(context.Context, smoke.KitOptions) (*smoke.Kit, error)
 	// OnRelist is called when an MCP server has changed a tenant's flows.
 	OnRelist func(*Tenant)
 	// MaxBodyBytes sizes each tenant's allowances.

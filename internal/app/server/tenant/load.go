@@ -25,6 +25,10 @@ func (d *Directory) Load(ctx context.Context, tenants config.Tenants) (changes C
 	if err != nil {
 		return changes, err
 	}
+	kits, err := d.buildKits(ctx, tenants)
+	if err != nil {
+		return changes, err
+	}
 	opened, err := openChanged(ctx, tenants, old.entries)
 	if err != nil {
 		return changes, err
@@ -32,7 +36,7 @@ func (d *Directory) Load(ctx context.Context, tenants config.Tenants) (changes C
 	next := &roster{entries: tenants, uids: map[uint32]*Tenant{}}
 	for _, name := range slices.Sorted(maps.Keys(tenants)) {
 		entry, t := tenants[name], d.tenant(name)
-		configure := func(flows *Flows) { t.configure(entry, flows, sets[name], d.shared, len(tenants) == 1) }
+		configure := func(flows *Flows) { t.configure(entry, flows, sets[name], kits[name], d.shared, len(tenants) == 1) }
 		switch was, stays := old.entries[name]; {
 		case !stays:
 			configure(t.newFlows(opened[name]))
@@ -73,7 +77,7 @@ func (d *Directory) tenant(name string) *Tenant {
 }
 
 func withoutFlows(entry config.Tenant) config.Tenant {
-	entry.Section = config.Section{Profile: entry.Profile, Limits: entry.Limits, Packages: entry.Packages}
+	entry.Section = config.Section{Profile: entry.Profile, Limits: entry.Limits, Packages: entry.Packages, Kit: entry.Kit}
 	return entry
 }
 

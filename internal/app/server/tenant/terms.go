@@ -8,6 +8,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/config"
 	"github.com/cellblock-run/cellblock/internal/app/server/admit"
 	"github.com/cellblock-run/cellblock/internal/host/cache/packages"
+	"github.com/cellblock-run/cellblock/smoke"
 )
 
 // Terms are what the config file gives a tenant. A reload replaces them whole.
@@ -16,6 +17,8 @@ type Terms struct {
 	Flows    *Flows
 	// Packages is nil if it has only the built-in ones.
 	Packages *packages.Set
+	// Kit is nil if it renders with the built-in one.
+	Kit *smoke.Kit
 	// Profile is that of a run whose request names none.
 	Profile cell.Profile
 	// limits are the ceilings that were set.
@@ -49,10 +52,10 @@ func newTenant(name string, shared Shared) *Tenant {
 	}
 }
 
-func (t *Tenant) configure(entry config.Tenant, flows *Flows, own *packages.Set, shared Shared, alone bool) {
+func (t *Tenant) configure(entry config.Tenant, flows *Flows, own *packages.Set, kit *smoke.Kit, shared Shared, alone bool) {
 	ceilings := entry.Limits.Or(entry.Profile.Limits())
 	t.setTerms(&Terms{
-		Operator: entry.Operator, Flows: flows, Packages: own, Profile: cmp.Or(entry.Profile, cell.Minimal), limits: entry.Limits,
+		Operator: entry.Operator, Flows: flows, Packages: own, Kit: kit, Profile: cmp.Or(entry.Profile, cell.Minimal), limits: entry.Limits,
 		RenderCeilings: cell.Limits{
 			Time: cmp.Or(entry.Limits.Time, 30*time.Second), MemoryBytes: cmp.Or(entry.Limits.MemoryBytes, 256<<20),
 		},

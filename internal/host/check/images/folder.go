@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/cellblock-run/cellblock/internal/host/check"
 	"github.com/cellblock-run/cellblock/internal/host/check/files"
 	"github.com/cellblock-run/cellblock/internal/wire"
 )
@@ -18,6 +19,9 @@ const maxAskedBytes = 32 << 20
 // sources are the only kinds of file whose text a worker gets.
 var sources = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json"}
 
+// texts are the further kinds that an app's files may import with ?raw. Keys, and the formats that settings are kept in, are left out.
+var texts = []string{".md", ".mdx", ".txt", ".csv", ".tsv", ".svg", ".html", ".css", ".glsl", ".vert", ".frag", ".wgsl", ".graphql", ".gql"}
+
 // Question is what a worker asked about a path.
 type Question struct{ Kind, Path string }
 
@@ -27,6 +31,7 @@ type folder struct {
 	tree       *files.Tree // nil if there is no folder
 	asked      []Question
 	askedBytes int
+	withTexts  bool
 	hash       hash.Hash
 }
 
@@ -37,6 +42,13 @@ func openFolder(dir, key string) (f *folder, err error) {
 		f.tree, err = files.Open(files.Options{Root: dir, MaxFiles: 50_000, MaxBytes: 256 << 20})
 	}
 	return f, err
+}
+
+// ServeApp lets a worker ask for the files that one of an app's own imports, until release is called.
+func ServeApp(w *check.Conn, dir string) (release func(), err error) {
+	f, err := openFolder(dir, "")
+	f.withTexts, w.Files = true, f.answer
+	return f.close, err
 }
 
 func (f *folder) close() {
@@ -56,7 +68,7 @@ func (f *folder) answer(kind, name string) (entry wire.Entry, text string, err e
 		entry.Names = names
 	} else if entry = f.tree.Look(name); kind == wire.KindRead && entry.Kind == wire.File {
 		// The real name counts, since a symlink could have any.
-		if slices.Contains(sources, path.Ext(entry.Path)) {
+		if ext := path.Ext(entry.Path); slices.Contains(sources, ext) || f.withTexts && slices.Contains(texts, ext) {
 			entry, text = f.tree.Read(entry.Path)
 		} else {
 			entry = wire.Entry{Kind: wire.Refused, Why: "is not JavaScript, TypeScript or JSON"}

@@ -19,7 +19,7 @@ func Read(request string, answer ipc.Message, lines int) (v wire.Verdict, html s
 	if err := check.Decode(answer.Kind, answer.Body, &v); err != nil {
 		return wire.Verdict{}, "", err
 	}
-	if request == wire.KindSmoke && !slices.Contains([]string{"ok", "failed", "inconclusive"}, v.Status) || len(v.Libraries) > 200 ||
+	if request == wire.KindSmoke && !slices.Contains([]string{"ok", "failed", "inconclusive"}, v.Status) || len(v.Libraries) > 200 || !inBounds(v.FollowUp) ||
 		!slices.Contains([]string{"", "compile", "load", "render", "effect", "interact"}, v.Phase) {
 		return wire.Verdict{}, "", errors.New("the worker's answer was malformed")
 	}
@@ -56,4 +56,15 @@ func findings(all []wire.Finding, lines int) (kept []wire.Finding, err error) {
 		}
 	}
 	return kept, nil
+}
+
+// inBounds bounds the further checks that one worker can ask for, and the names that go into messages.
+func inBounds(f wire.FollowUp) bool {
+	lists := [][]string{f.Components, f.Within, f.Needs}
+	if f.Doubt != nil {
+		lists = append(lists, f.Doubt.Props)
+	}
+	return !slices.ContainsFunc(lists, func(names []string) bool {
+		return len(names) > wire.MaxFollowUp || slices.ContainsFunc(names, func(name string) bool { return len(name) > wire.MaxExportName })
+	})
 }
