@@ -8,7 +8,10 @@ import (
 	"runtime/metrics"
 	"testing"
 	"time"
+	"unsafe"
 )
+
+const hugePage, large = 2 << 20, 128 << 10
 
 // soonAfter is allocated before any test has filled the page.
 var soonAfter []byte
@@ -26,7 +29,7 @@ func TestTheHeapGoesOnInAHugePage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	start := address(soonAfter) &^ (hugePage - 1)
+	start := uintptr(unsafe.Pointer(&soonAfter[0])) &^ (hugePage - 1)
 	flags := regexp.MustCompile(fmt.Sprintf(`(?ms)^0*%x-0*%x .*?^VmFlags:([^\n]*)`, start, start+hugePage)).FindSubmatch(maps)
 	if flags == nil || !regexp.MustCompile(`\bhg\b`).Match(flags[1]) {
 		t.Errorf("the heap at %#x is not advised:\n%s", start, maps)
