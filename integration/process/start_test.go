@@ -120,7 +120,7 @@ func TestWorkerGetsNothingButItsPlan(t *testing.T) {
 	if last := len(got.Args) - 1; !slices.Equal(got.Args[:last], args) || !slices.Contains([]string{"--threads=0", "--threads=128"}, got.Args[last]) {
 		t.Errorf("argv: got %q, want %q and --threads", got.Args, args)
 	}
-	env := []string{"GOGC=off", "GOMAXPROCS=2", "GODEBUG=containermaxprocs=0,updatemaxprocs=0,decoratemappings=0", "MALLOC_ARENA_MAX=1"}
+	env := []string{"GOGC=off", "GOMAXPROCS=1", "GODEBUG=containermaxprocs=0,updatemaxprocs=0,decoratemappings=0", "MALLOC_ARENA_MAX=1"}
 	if !slices.Equal(got.Env, env) {
 		t.Errorf("environment: got %q, want %q", got.Env, env)
 	}
@@ -201,4 +201,40 @@ func TestWorkerThatLinksLibc(t *testing.T) {
 	r.assign(newLauncher(t, config), jail.Image{}, jail.Limits{})
 	r.answer(act("threads", 30), roomy())
 	r.answer(act("collect", 1500), roomy())
+}
+
+// Root's worker is started in two ways, by whether root needs a capability to reach it.
+func TestWorkerHoldsNoCapabilityWhereverItLies(t *testing.T) {
+	t.Parallel()
+	program, err := os.ReadFile(standin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	private := filepath.Join(t.TempDir(), "private")
+	copied := filepath.Join(private, "standin")
+	syscall.ForkLock.RLock() // a child that held the file open would make it busy
+	err = errors.Join(os.Mkdir(private, 0o700), os.WriteFile(copied, program, 0o700))
+	syscall.ForkLock.RUnlock()
+	if err == nil && dropsRoot(t) {
+		err = os.Chown(private, 65534, 65534)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, worker := range []string{standin, copied} {
+		r := &run{t: t}
+		r.assign(newLauncher(t, jail.Config{Worker: worker}), jail.Image{}, jail.Limits{})
+		threads, err := procfs.Of(r.Pid()).Threads()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, thread := range threads {
+			status, _ := thread.Status()
+			for _, set := range []string{"CapInh", "CapPrm", "CapEff", "CapAmb"} {
+				if got := status.Field(set); got != "0000000000000000" {
+					t.Errorf("%s: %s is %q in %s, want none", worker, set, got, thread)
+				}
+			}
+		}
+	}
 }

@@ -90,9 +90,10 @@ func (b Boot) Args() []string {
 func Environment() []string {
 	return []string{
 		// Compiled wasm can't be preempted, so a collection that began by itself
-		// would stop the heartbeat, which also needs a processor of its own.
+		// would stop the heartbeat.
 		"GOGC=off",
-		"GOMAXPROCS=2",
+		// A start is one chain of steps, and costs less on one processor. confine.Enter adds the heartbeat's.
+		"GOMAXPROCS=1",
 		// Each of these makes system calls that the filter forbids.
 		"GODEBUG=containermaxprocs=0,updatemaxprocs=0,decoratemappings=0",
 		"MALLOC_ARENA_MAX=1",

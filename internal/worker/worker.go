@@ -99,6 +99,7 @@ func serve(args []string) error {
 	} else if err != nil {
 		return err
 	}
+	confine.AwaitIDs(boot.Plan)
 	// A probe loads no engine, so the doctor works on a host where set-up fails.
 	var inst, standard *engine.Instance
 	if boot.Job != wire.JobProbe {

@@ -63,6 +63,7 @@ func main() {
 }
 
 func start(boot wire.Boot) *ipc.Link {
+	confine.AwaitIDs(boot.Plan)
 	switch boot.Job {
 	case "unconfined":
 		lie(func() {})

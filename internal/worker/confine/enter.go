@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -30,13 +31,17 @@ func Enter(boot wire.Boot, version string) (*ipc.Link, error) {
 		Abort(wire.ExitUnconfined, err)
 	}
 	link := ipc.Serve(channel, feed, exit)
-	return link, greet(link, hello)
+	err := greet(link, hello)
+	// Compiled wasm can't be preempted, so the heartbeat needs a processor of its own.
+	runtime.GOMAXPROCS(2)
+	return link, err
 }
 
 func restrict(plan wire.Plan, hello *wire.Hello) error {
 	if err := closeInherited(); err != nil {
 		return err
 	}
+	AwaitIDs(plan)
 	if err := dropPrivileges(plan.User); err != nil {
 		return err
 	}

@@ -33,6 +33,18 @@ func closeInherited() error {
 	return nil
 }
 
+// AwaitIDs returns once the supervisor has written to the channel, or closed it. By then
+// it has mapped the ids of a worker that will change user, which until then can neither
+// do so nor read another user's files. No byte is read.
+func AwaitIDs(plan wire.Plan) {
+	channel := []unix.PollFd{{Fd: wire.ChannelFD, Events: unix.POLLIN}}
+	for plan.User != 0 {
+		if _, err := unix.Poll(channel, -1); !errors.Is(err, unix.EINTR) {
+			return
+		}
+	}
+}
+
 // dropPrivileges changes user, unless that is 0, and drops all capabilities, on
 // every thread.
 func dropPrivileges(user int) error {
@@ -53,11 +65,14 @@ func dropPrivileges(user int) error {
 	if err := unix.Capget(&header, &held[0]); err != nil {
 		return fmt.Errorf("read capabilities: %w", err)
 	}
-	if held[0].Permitted|held[1].Permitted != 0 {
+	permitted := held[0].Permitted|held[1].Permitted != 0
+	if permitted || held[0].Inheritable|held[1].Inheritable != 0 {
 		_, _, errno := syscall.AllThreadsSyscall(unix.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none[0])), 0)
-		if errno == unix.ENOTSUP {
+		switch {
+		case errno == unix.ENOTSUP && permitted:
 			return errors.New("a cellworker that links libc can't drop its capabilities: build it with CGO_ENABLED=0")
-		} else if errno != 0 {
+		case errno == unix.ENOTSUP: // an inheritable one counts only at an exec, which the filter forbids
+		case errno != 0:
 			return fmt.Errorf("drop capabilities: %w", errno)
 		}
 	}

@@ -5,13 +5,15 @@ package spawn
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
+
+// timerSlack is how late, in nanoseconds, a worker's timers may be. In a busy process Go's monitor
+// thread naps for 20 µs at a time, and with the usual slack of 50 µs its waking is a tenth of a start.
+const timerSlack = 250_000
 
 // Spawner starts processes that die with this one.
 type Spawner struct {
@@ -98,6 +100,9 @@ func (s *Spawner) onHeldThread(f func() error) error {
 func (s *Spawner) holdThread(job func()) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	// A child inherits the slack of the thread that forks it. Zero gives this one its own back.
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, timerSlack, 0, 0, 0) // only speed depends on it
+	defer func() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, 0, 0, 0, 0) }()
 	for {
 		job()
 		select {
@@ -106,27 +111,4 @@ func (s *Spawner) holdThread(job func()) {
 			return
 		}
 	}
-}
-
-func (s *Spawner) forkWith(flags uintptr, c Command, files []uintptr) (pid int, err error) {
-	// In a group of its own, a worker does not get the terminal's Ctrl-C.
-	sys := &syscall.SysProcAttr{Cloneflags: flags, Pdeathsig: unix.SIGKILL, Setpgid: true}
-	userNamespace := flags&unix.CLONE_NEWUSER != 0
-	if userNamespace && s.Host.User != 0 {
-		sys.UidMappings, sys.GidMappings = s.Host.uids, s.Host.gids
-		sys.GidMappingsEnableSetgroups = s.Host.setgroups
-	} else {
-		// A worker that keeps our user needs no ids mapped, so we need not run before its
-		// exec. Go would still copy our page tables, and each page would fault again.
-		sys.Cloneflags |= unix.CLONE_VM | unix.CLONE_VFORK
-	}
-	argv := append([]string{c.Path}, c.Args(userNamespace)...)
-	pid, err = syscall.ForkExec(c.Path, argv, &syscall.ProcAttr{Dir: "/", Env: c.Env, Files: files, Sys: sys})
-	if errors.Is(err, unix.EBADF) {
-		err = unix.EMFILE // the child moves descriptors above the highest, which was the last allowed
-	}
-	if err != nil {
-		return 0, &os.PathError{Op: "start", Path: c.Path, Err: err}
-	}
-	return pid, nil
 }
