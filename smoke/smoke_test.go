@@ -43,7 +43,7 @@ func TestInteractReportsTheStepThatBroke(t *testing.T) {
 	expect(t, smoke.OK, smoke.Options{Interact: true}, []expectation{
 		{name: "out of reach", source: app("const bad = () => null.x; return <><button disabled onClick={bad} /><div hidden><button onClick={bad} /></div></>")},
 		{name: "markup is the first page", source: app("const [n, set] = useState(0); return <button onClick={() => set(n + 1)}>n={n}</button>"), markup: "n=0"},
-		{name: "bounded", source: app("const [n, set] = useState(0); return <i key={n}>{React.createElement('button', {onClick: () => set(n + 1)}, n)}</i>"), warning: "stopped after"},
+		{name: "bounded", source: app("const [n, set] = useState(0); return <i key={n}>{React.createElement('x-' + n, {onClick: () => set(n + 1)}, n)}</i>"), warning: "stopped after 150 steps"},
 	})
 }
 

@@ -124,7 +124,7 @@ func (c *checker) render(ctx context.Context, name, source string) (wire.Verdict
 	}
 	if request.PromptUntil, request.Time = first.ThrottledAt, time.Until(deadline); request.Time > 0 {
 		second, html, err := c.ask(ctx, wire.Message(wire.KindSmoke, request, blob), lines, request.Time)
-		if err == nil && Status(second.Status) != Inconclusive && !doubtful(second) {
+		if err == nil && Status(second.Status) != Inconclusive && !second.CutShort && !doubtful(second) {
 			return second, html, nil
 		}
 	}

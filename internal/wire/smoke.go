@@ -43,6 +43,8 @@ type Verdict struct {
 	Findings       []Finding         `json:",omitempty"`
 	Libraries      map[string]string `json:",omitempty"`
 	MarkupDropped  bool              `json:",omitempty"`
+	// CutShort says that the time ran out before the interaction had ended.
+	CutShort bool `json:",omitempty"`
 	// ThrottledAt is the virtual time of a failure that timers out of order may have caused.
 	ThrottledAt float64 `json:",omitempty"`
 	FollowUp

@@ -39,7 +39,8 @@ export interface Place {
   defined?: string;
 }
 
-function definitionOf(type: unknown): string | undefined {
+/** Where the artifact defines a component, written as a stack trace would. */
+export function definitionOf(type: unknown): string | undefined {
   const { fileName, lineNumber, columnNumber } = type as { fileName?: string; lineNumber?: number; columnNumber?: number };
   return fileName === artifactFile ? `\n${fileName}:${lineNumber}:${columnNumber}` : undefined;
 }
@@ -59,6 +60,15 @@ export function currentPlaces(): Place[] {
     if (name) places.push({ name: String(name), line: lineOfProps.get(fiber.pendingProps as object), defined: definitionOf(fiber.type) });
   }
   return places;
+}
+
+/** The line of the nearest tag of the artifact's among those that led to a DOM element, if React made it. */
+export function lineOfNode(element: Element): number | undefined {
+  const key = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
+  for (let fiber: Fiber | null = key ? Reflect.get(element, key) : null; fiber; fiber = fiber.return) {
+    const line = lineOfProps.get(fiber.pendingProps as object);
+    if (line) return line;
+  }
 }
 
 /** The props that React rendered a DOM element with. */

@@ -2,7 +2,7 @@
 import { createElement, isValidElement, type ComponentType } from "react";
 import { page } from "./browser/page";
 import { LoadError, suggest } from "./fault";
-import { isComponent, jsxRuntime } from "./jsx";
+import { builtInTag, givenNames, isBuiltInTag, isComponent, jsxRuntime } from "./jsx";
 import { canonical, isDroppedIcon, modules, resolveModule, uiPrefix, type Module } from "./modules";
 import type { Import, Program } from "./program";
 import { scope } from "./scope";
@@ -33,14 +33,6 @@ function importedValues(entry: Import, module: Module, warn: Warn): unknown[] {
   });
 }
 
-/** Stands for a built-in class that is used as a tag because the component of that name was not imported. */
-function builtInTag(name: string): ComponentType {
-  const Tag = () => {
-    throw new LoadError("artifact", `<${name}> is the browser's own ${name} class, which is no component. Import the component of that name.`);
-  };
-  return Object.assign(Tag, { displayName: name });
-}
-
 /**
  * Puts the names that an artifact mentions in scope, as globals, so that its own declarations win. An artifact that
  * imports from a module gets no more of that module for free: there, a name not imported is a forgotten import.
@@ -51,8 +43,12 @@ function bindScope(program: Program, warn: Warn): Map<unknown, unknown> {
   const meant = new Map<unknown, unknown>();
   for (const name of program.words) {
     const found = scope().get(name);
-    if (!found) continue;
+    if (!found) {
+      if (Object.hasOwn(globalThis, name) && isBuiltInTag(name)) meant.set(Reflect.get(globalThis, name), builtInTag(name));
+      continue;
+    }
     const forgotten = found.from && imported.has(family(found.from));
+    if (!forgotten) givenNames.add(name);
     if (Object.hasOwn(globalThis, name)) {
       meant.set(Reflect.get(globalThis, name), forgotten ? builtInTag(name) : found.value);
       continue;

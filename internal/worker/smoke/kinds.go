@@ -19,6 +19,7 @@ func Check(inst *engine.Instance, request wire.Smoke, text string, fixtures json
 		return wire.Verdict{Status: failed, Phase: "compile", Message: fault.Message, Line: fault.Line}, ""
 	}
 	request.Name = cmp.Or(request.Name, wire.DefaultArtifactName)
+	inst.EnableFixes() // so that an error names the expression at fault
 	switch source.Kind {
 	case artifact.React:
 		v, markup = checkReact(inst, request, source.Text, fixtures)

@@ -22,6 +22,7 @@ type result struct {
 	Markup        string
 	MarkupDropped bool
 	ThrottledAt   float64
+	CutShort      bool
 }
 
 type note struct {
@@ -32,13 +33,7 @@ type note struct {
 func (r *result) verdict(name string, script *artifact.Script) wire.Verdict {
 	v := wire.Verdict{
 		Status: cmp.Or(r.Status, "ok"), Phase: r.Phase, Line: cmp.Or(script.Line(r.Stack), r.Line),
-		Message: r.Message, Libraries: r.Libraries, MarkupDropped: r.MarkupDropped, ThrottledAt: r.ThrottledAt,
-	}
-	// The engine does not say what it could not call.
-	if before, ok := strings.CutSuffix(v.Message, "TypeError: not a function"); ok {
-		if callee := script.Callee(r.Stack); callee != "" {
-			v.Message = before + "TypeError: " + callee + " is not a function"
-		}
+		Message: r.Message, Libraries: r.Libraries, MarkupDropped: r.MarkupDropped, ThrottledAt: r.ThrottledAt, CutShort: r.CutShort,
 	}
 	v.Message = wire.ClipText(v.Message)
 

@@ -13,7 +13,6 @@ import (
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/artifact"
-	"github.com/cellblock-run/cellblock/internal/worker/smoke/loop"
 )
 
 const (
@@ -40,21 +39,24 @@ func checkReact(inst *engine.Instance, request wire.Smoke, source string, fixtur
 	}
 	var found result
 	if err == nil {
-		found, err = run(inst, compiled, request, fixtures)
+		found, err = run(inst, compiled, request, fixtures, deadline)
 	}
+	v := found.verdict(request.Name, script)
 	if err != nil {
-		return unfinished(inst, request, script, err), ""
+		v = unfinished(inst, request, script, err)
 	}
-	return found.verdict(request.Name, script), found.Markup
+	v.Findings = readComponent(script, source, fixtures).findings(inst)
+	return v, found.Markup
 }
 
-func run(inst *engine.Instance, compiled engine.Value, request wire.Smoke, fixtures json.RawMessage) (found result, err error) {
+func run(inst *engine.Instance, compiled engine.Value, request wire.Smoke, fixtures json.RawMessage, deadline time.Time) (found result, err error) {
 	options, err := json.Marshal(struct {
 		Interact    bool            `json:"interact"`
 		Markup      int             `json:"markup"`
 		Fixtures    json.RawMessage `json:"fixtures,omitempty"`
 		PromptUntil float64         `json:"promptUntil,omitempty"`
-	}{request.Interact, request.MaxMarkup, fixtures, request.PromptUntil})
+		Timed       bool            `json:"timed"`
+	}{request.Interact, request.MaxMarkup, fixtures, request.PromptUntil, true})
 	if err != nil {
 		return found, err
 	}
@@ -64,7 +66,7 @@ func run(inst *engine.Instance, compiled engine.Value, request wire.Smoke, fixtu
 	if _, err := inst.Call("smokeStart", json.RawMessage(options)); err != nil {
 		return found, err
 	}
-	if err := loop.Drive(inst); err != nil {
+	if err := (&budget{limit: request.Time, deadline: deadline}).drive(inst); err != nil {
 		return found, err
 	}
 	text, err := inst.Call("smokeResult")
@@ -89,6 +91,9 @@ func refusal(script *artifact.Script, thrown *engine.Exception) wire.Verdict {
 func unfinished(inst *engine.Instance, request wire.Smoke, script *artifact.Script, err error) wire.Verdict {
 	v := wire.Verdict{Status: inconclusive}
 	cut := inst.Cut()
+	if _, ok := errors.AsType[timeUp](err); ok {
+		cut = engine.CutTime
+	}
 	switch cut {
 	case engine.CutTime:
 		v.Message = fmt.Sprintf("The check reached its time limit of %v. The artifact loops for ever, or needs more time here than in a browser.", request.Time)
@@ -100,6 +105,8 @@ func unfinished(inst *engine.Instance, request wire.Smoke, script *artifact.Scri
 	inst.Finish()
 	inst.Begin(10)
 	v.Phase, _ = inst.Call("smokePhase") // the verdict stands without it
+	step, _ := inst.Call("smokeStepWords")
+	v.Message = wire.ClipText(step + v.Message)
 	if cut == engine.CutTime {
 		var chain result
 		if text, err := inst.Call("smokeLoop"); err == nil && json.Unmarshal([]byte(text), &chain) == nil {

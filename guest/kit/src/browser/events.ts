@@ -98,6 +98,19 @@ export class PageTarget {
 
 const windowTarget = globalThis as unknown as PageTarget & { event?: PageEvent };
 
+/** What listens on a target, by the type of event: its listeners, and properties such as `onclick`. */
+export function handlersOf(target: EventTarget): [string, unknown][] {
+  const found: [string, unknown][] = [];
+  for (const [type, list] of (target as unknown as PageTarget)[listeners] ?? []) {
+    for (const { callback } of list) found.push([type, callback]);
+  }
+  for (const key of Object.keys(target)) {
+    const handler: unknown = key.startsWith("on") && Reflect.get(target, key);
+    if (typeof handler === "function") found.push([key.slice(2), handler]);
+  }
+  return found;
+}
+
 function ancestry(target: PageTarget): PageTarget[] {
   const targets: unknown[] = [];
   for (let node = target as unknown as Node | null; node; node = node.parentNode) targets.push(node);
@@ -118,7 +131,7 @@ function deliver(target: PageTarget, event: PageEvent, capture: boolean): void {
   const property = "on" + event.type;
   if (!capture && Object.hasOwn(target, property)) {
     const handler: unknown = Reflect.get(target, property);
-    if (typeof handler === "function") guarded(() => handler.call(target, event));
+    if (typeof handler === "function") guarded(() => handler.call(target, event) === false && event.preventDefault());
   }
 }
 

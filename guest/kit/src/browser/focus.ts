@@ -1,4 +1,5 @@
 // Focus, dialogs, and what a click does once its listeners have run.
+import { clock } from "./clock";
 import { define } from "./define";
 
 let focused: Element | null = null;
@@ -18,7 +19,7 @@ function moveFocus(to: Element | null): void {
   to?.dispatchEvent(new FocusEvent("focusin", { relatedTarget: from, bubbles: true }));
 }
 
-const actors = new Set(["button", "input", "select", "textarea", "label"]);
+const actors = new Set(["button", "input", "select", "textarea", "label", "summary", "a"]);
 
 /** As `closest`, which compiles its selector on every call. */
 function nearest(element: Element | null, matches: (element: Element) => boolean): Element | null {
@@ -43,8 +44,24 @@ export function click(element: Element, init: MouseEventInit = {}): void {
   }
   const actor = nearest(element, (at) => actors.has(at.localName)) as HTMLButtonElement | HTMLLabelElement | null;
   if (actor instanceof HTMLLabelElement) actor.control?.click();
+  else if (actor?.localName === "summary") toggle(actor.parentElement);
+  else if (actor?.localName === "a") follow(actor.getAttribute("href") ?? "");
   else if (actor?.type === "submit" && actor.isConnected) actor.form?.requestSubmit(actor);
   else if (actor?.type === "reset") actor.form?.reset();
+}
+
+function toggle(details: Element | null): void {
+  if (!(details instanceof HTMLDetailsElement)) return;
+  details.open = !details.open;
+  clock.post(() => details.dispatchEvent(new Event("toggle")));
+}
+
+/** Only a link within the page leads anywhere. */
+function follow(href: string): void {
+  const oldURL = location.href;
+  if (href.startsWith("#")) location.href = href;
+  const newURL = location.href;
+  if (newURL !== oldURL) clock.post(() => dispatchEvent(new HashChangeEvent("hashchange", { oldURL, newURL })));
 }
 
 /** Changes a field as its user would: past the setter that React puts on the element to tell its own writes apart. */
@@ -74,16 +91,25 @@ define(Element.prototype, {
   },
 });
 
-function show(this: HTMLDialogElement): void {
-  this.open = true;
+let modals: HTMLDialogElement[] = [];
+
+/** The modal dialog in front, outside which nothing can be used. */
+export function topModal(): HTMLDialogElement | undefined {
+  return (modals = modals.filter((dialog) => dialog.open && dialog.isConnected)).at(-1);
 }
 
 define(HTMLDialogElement.prototype, {
-  show,
-  showModal: show,
+  show(): void {
+    this.open = true;
+  },
+  showModal(): void {
+    this.open = true;
+    modals.push(this);
+  },
   returnValue: "",
-  close(): void {
+  close(value?: string): void {
     if (!this.open) return;
+    this.returnValue = value ?? this.returnValue;
     this.open = false;
     this.dispatchEvent(new Event("close"));
   },

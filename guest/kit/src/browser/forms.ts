@@ -41,15 +41,48 @@ reflect([HTMLDetailsElement, HTMLDialogElement], "flag", "open");
 reflect([HTMLElement], "flag", "inert autofocus");
 reflect([HTMLElement], "text", "contentEditable role");
 
-function valid(field: Field): boolean {
-  if (field.disabled || field.localName === "button") return true;
-  const input = field as HTMLInputElement;
-  if (field.type === "checkbox") return !field.required || input.checked;
-  if (field.value === "") return !field.required;
-  if (field.type === "email") return /^\S+@\S+$/.test(field.value);
-  if (field.type === "number") return !(input.valueAsNumber < parseFloat(input.min) || input.valueAsNumber > parseFloat(input.max));
-  const pattern = field.getAttribute("pattern");
-  return field.value.length >= Number(field.getAttribute("minlength")) && (!pattern || new RegExp(`^(?:${pattern})$`).test(field.value));
+const customError = Symbol("customError");
+
+function matchesPattern(pattern: string | null, value: string): boolean {
+  try {
+    return !pattern || new RegExp(`^(?:${pattern})$`, "v").test(value);
+  } catch {
+    return true; // a browser ignores a pattern that it can't read
+  }
+}
+
+/** Whether a field's constraints allow a value that is not empty. */
+export function accepts(input: HTMLInputElement, value: string): boolean {
+  const { type } = input;
+  if (type === "number") {
+    const number = parseFloat(value);
+    const steps = (number - (parseFloat(input.min || input.defaultValue) || 0)) / (input.step === "any" ? NaN : parseFloat(input.step) || 1);
+    return !(number < parseFloat(input.min) || number > parseFloat(input.max) || Math.abs(steps - Math.round(steps)) > 1e-6);
+  }
+  if (/^(date|time|month|week)/.test(type)) return !(input.min && value < input.min) && !(input.max && value > input.max);
+  if ((type === "email" && !/^\S+@\S+$/.test(value)) || (type === "url" && !URL.canParse(value))) return false;
+  return value.length >= Number(input.getAttribute("minlength")) && matchesPattern(input.getAttribute("pattern"), value);
+}
+
+function isMissing(field: Field): boolean {
+  if (field.type === "radio" && field.name) {
+    const group = [...(field.form ?? document).querySelectorAll<HTMLInputElement>("input[type=radio]")].filter(({ name }) => name === field.name);
+    return group.some((radio) => radio.required) && !group.some((radio) => radio.checked);
+  }
+  return field.required && (/^(checkbox|radio)$/.test(field.type) ? !(field as HTMLInputElement).checked : field.value === "");
+}
+
+function valid(field: Field & { [customError]?: string }): boolean {
+  if (field.localName === "button" || field.type === "hidden" || field.hasAttribute("readonly") || field.closest("[disabled]")) return true;
+  return !field[customError] && !isMissing(field) && (field.value === "" || accepts(field as HTMLInputElement, field.value));
+}
+
+/** Does what Enter does in a form's field: it presses the first submit button, or else submits a form of one field. */
+export function submitImplicitly({ form }: Field): void {
+  const all = form ? fieldsOf(form) : [];
+  const button = all.find(({ type }) => type === "submit" || type === "image");
+  if (button) button.click();
+  else if (all.filter(({ localName, type }) => localName === "input" && !/^(hidden|checkbox|radio|button|reset|file|range|color)$/.test(type)).length === 1) form?.requestSubmit();
 }
 
 for (const { prototype } of controls) {
@@ -62,7 +95,7 @@ for (const { prototype } of controls) {
       return [...document.querySelectorAll("label")].filter((label) => label.control === this);
     },
     get validity() {
-      return { valid: valid(this), valueMissing: this.required && this.value === "" };
+      return { valid: valid(this), valueMissing: isMissing(this) };
     },
     checkValidity(): boolean {
       return valid(this);
@@ -70,8 +103,12 @@ for (const { prototype } of controls) {
     reportValidity(): boolean {
       return valid(this);
     },
-    setCustomValidity: noop,
-    validationMessage: "",
+    setCustomValidity(message: unknown): void {
+      Reflect.set(this, customError, String(message));
+    },
+    get validationMessage(): string {
+      return Reflect.get(this, customError) || (valid(this) ? "" : "Please fill out this field.");
+    },
     willValidate: true,
   });
 }
@@ -235,7 +272,7 @@ define(HTMLFormElement.prototype, {
     return this.checkValidity();
   },
   requestSubmit(submitter: HTMLElement | null = null): void {
-    if (!this.noValidate && !this.checkValidity()) return;
+    if (!this.noValidate && !submitter?.hasAttribute("formnovalidate") && !this.checkValidity()) return;
     // Handlers read fields straight off the form, as in event.target.email.value.
     const list = fieldsOf(this);
     for (const key of Object.getOwnPropertyNames(list)) {

@@ -2,7 +2,7 @@
 // any other name stays undefined, as it is in a browser.
 import { artifactFile } from "../program";
 import { define } from "./define";
-import { lack, page } from "./page";
+import { lack, page, standIns } from "./page";
 
 /** Chrome's interfaces, each with its members. "Window" includes the global constructors. */
 export type PlatformNames = Record<string, string[]>;
@@ -37,7 +37,9 @@ export function inBrowser(frame: string): boolean {
 /** A value that passes a feature test, as the real one would, and reports any real use of it. */
 function standIn(what: string): unknown {
   const used = () => lack(what);
-  return new Proxy(function () {}, { apply: used, construct: used, get: used, set: used, has: used });
+  const proxy = new Proxy(function () {}, { apply: used, construct: used, get: used, set: used, has: used });
+  standIns.set(proxy, what);
+  return proxy;
 }
 
 function trap(holder: object, name: string, what: string): void {

@@ -12,6 +12,9 @@ export const page = {
   inert: (() => {}) as (what: string) => void,
 };
 
+/** The name of what each stand-in for a missing API stands for. */
+export const standIns = new WeakMap<object, string>();
+
 /** Calls a callback as the event loop does: what it throws is reported, and the loop goes on. */
 export function guarded(callback: () => void): void {
   try {

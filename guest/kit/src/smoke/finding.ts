@@ -123,7 +123,7 @@ export function blameOurselves(error: unknown): boolean {
 
 /** Adds what the engine's own message leaves out. */
 function explain(text: string, stack: string): string {
-  if (text === "TypeError: not a function" && /^ *at react_stack_bottom_frame.*\n.*\n *at commitHookEffectListUnmount/.test(stack)) {
+  if (/^TypeError: .*not a function/.test(text) && /^ *at react_stack_bottom_frame.*\n.*\n *at commitHookEffectListUnmount/.test(stack)) {
     return "TypeError: an effect's clean-up is not a function. An effect must not be async, or return anything but a function.";
   }
   const name = /^ReferenceError: (\S+) is not defined$/.exec(text)?.[1];

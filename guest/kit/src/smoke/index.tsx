@@ -4,7 +4,7 @@ import { createRoot, type Root } from "react-dom/client";
 import { native } from "../../../core/native";
 import { markup } from "../browser/markup";
 import { page } from "../browser/page";
-import { findDispatcher } from "../fiber";
+import { definitionOf, findDispatcher } from "../fiber";
 import { loadArtifact, noComponent } from "../load";
 import { versions, versionsOf } from "../modules";
 import { takeProgram } from "../program";
@@ -12,9 +12,10 @@ import { Providers } from "../providers";
 import { onConsole } from "./console";
 import { caught, check, conclude, lacking, uncaught, warn, type Finding } from "./finding";
 import { answerFrom, type Fixtures } from "./fixtures";
-import { interact } from "./interact";
+import { interact, stopped } from "./interact";
 import { runningLoop } from "./loop";
 import { pace, settle, type Steps } from "./settle";
+import { findings, inspect, watch, watchBackend } from "./shown";
 
 interface Options {
   interact?: boolean;
@@ -23,6 +24,8 @@ interface Options {
   fixtures?: Fixtures;
   /** The virtual time until which timers are not throttled. */
   promptUntil?: number;
+  /** Whether the worker answers smokeGoOn. */
+  timed?: boolean;
 }
 
 /** How much virtual time an artifact gets to load, and again to run its timers. */
@@ -53,6 +56,7 @@ function Mounted({ children }: { children: ReactNode }) {
 /** Renders a component, and runs its effects and timers. */
 export function* mount(Artifact: ComponentType): Steps {
   check.phase = "render";
+  watch.root = definitionOf(Artifact) ?? "";
   document.body.prepend(container);
   smokeRoot().render(
     <Providers>
@@ -104,6 +108,8 @@ function* run(options: Options): Steps {
     return uncaught(noComponent());
   }
   if (options.markup) firstMarkup = takeMarkup(options.markup);
+  watch.on &&= check.phase !== "render";
+  yield* inspect();
   if (options.interact) yield* interact();
 }
 
@@ -116,12 +122,19 @@ export function begin(work: Steps): void {
   steps = work;
 }
 
+let cutShort = false;
+
+function outOfTime(): void {
+  cutShort = true;
+  stopped("there was no time for more, which a higher time limit would give");
+}
+
 function result(finding: Finding | undefined): string {
   // What is above the artifact is ours.
   const ours = finding?.components.findLastIndex((place) => place.name === Mounted.name) ?? -1;
   if (ours >= 0) finding?.components.splice(ours);
   const warnings = [...check.warnings.values()];
-  return JSON.stringify({ ...finding, warnings, libraries: versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
+  return JSON.stringify({ ...finding, cutShort, warnings, libraries: versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
 }
 
 Object.assign(native.entries, {
@@ -129,11 +142,32 @@ Object.assign(native.entries, {
     if (options.fixtures) answerFrom(options.fixtures);
     markupLimit = options.markup;
     pace.promptUntil = options.promptUntil ?? -1;
+    pace.timed = options.timed ?? false;
+    watchBackend();
     begin(run(options));
   },
 
-  /** Runs one task. It answers "done" when there is no more to do. */
-  smokeStep: () => (check.finding || steps?.next().done ? "done" : undefined),
+  /** Runs one task. It answers when there is no more to do, or when smokeGoOn must be asked. */
+  smokeStep: () => (check.finding || steps?.next().done || pace.resting ? "done" : undefined),
+
+  /** Says whether smokeStep has more to do, given whether there is time for it. */
+  smokeGoOn(inTime: boolean): string | undefined {
+    if (!pace.resting || check.finding) return undefined;
+    pace.resting = false;
+    if (!inTime) outOfTime();
+    return inTime ? "more" : undefined;
+  },
+
+  /** Ends an interaction well, though the time limit cut a step. It declines if anything else was cut. */
+  smokeAbandon(): string | undefined {
+    if (!pace.mayRest || check.finding || runningLoop()) return undefined;
+    outOfTime();
+    return "abandoned";
+  },
+
+  smokeFindings: (free: Parameters<typeof findings>[0]) => JSON.stringify(findings(free)),
+
+  smokeStepWords: () => check.step,
 
   /** Takes a rejection that nothing handled. Only the engine sees those. */
   smokeRejected: uncaught,

@@ -11,8 +11,23 @@ const maxTimers = 2000;
 /** What a browser makes nested timers wait. */
 const clamped = 4;
 
-/** Until this virtual time, no timer is throttled. */
-export const pace = { promptUntil: -1 };
+export const pace = {
+  /** Until this virtual time, no timer is throttled. */
+  promptUntil: -1,
+  /** Whether the worker shares out the real time, and whether the check has come far enough to end well if that is up. */
+  timed: false,
+  mayRest: false,
+  /** The worker is being asked whether there is time to go on. */
+  resting: false,
+  /** Whether timers fired all through the last stretch, as a game's do. */
+  restless: false,
+};
+
+/** Marks a place where the check may end for want of time. */
+export function* rest(): Steps {
+  pace.resting = pace.mayRest;
+  if (pace.resting) yield;
+}
 
 /** Runs the event loop for `ms` of virtual time, or until `done`. Animation frames grow further apart as it goes. */
 export function* settle(ms: number, done: () => boolean = () => false): Steps {
@@ -26,6 +41,9 @@ export function* settle(ms: number, done: () => boolean = () => false): Steps {
     clock.minDelay = timers < promptTimers ? 0 : prompt ? clamped : throttled;
     if (prompt) clock.delayed = false;
     clock.frameGap = Math.min(16 * 4 ** Math.max(frames - 1, 0), 2 * throttled);
+    // React's tasks are due at once, so a chain of updates that never ends gets no rest.
+    const due = pace.mayRest ? clock.nextDue() : Infinity;
+    if (due > clock.now && due <= until) yield* rest();
     const kind = clock.runNext(until);
     if (kind !== "task") loopEnded();
     if (!kind) {
@@ -36,6 +54,7 @@ export function* settle(ms: number, done: () => boolean = () => false): Steps {
     if (kind === "frame") frames++;
     yield;
   }
+  if (ms > 200) pace.restless = timers >= Math.min(promptTimers, Math.floor(ms / 200));
   clock.minDelay = 0;
   clock.delayed = false;
   clock.frameGap = 16;

@@ -2,7 +2,6 @@ package artifact
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 )
@@ -32,29 +31,6 @@ func TestFaultsKeepTheRepliesLines(t *testing.T) {
 func TestAngleBracketCastsCompileInTSFiles(t *testing.T) {
 	if _, err := Compile("a.ts", "const n = <number>1; export default () => n"); err != nil {
 		t.Error(err)
-	}
-}
-
-func TestCallee(t *testing.T) {
-	// The bar marks the place that the engine gives.
-	for code, want := range map[string]string{
-		"x;\n|rows.map(f);":              "rows.map",
-		"x;\nctx.circle(1, |this.x);":    "ctx.circle",
-		"x;\na.b({\n  c: |d()\n});":      "d or a.b",
-		"x;\nrun(() => {\n  |a.b();\n})": "a.b",
-		"x;\nlist[0](|n);":               "",
-	} {
-		before, after, _ := strings.Cut(code, "|")
-		stack := fmt.Sprintf("    at f (%s:%d:%d)\n", File, strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n"))
-		if got := (&Script{Code: before + after}).Callee(stack); got != want {
-			t.Errorf("%q: got %q, want %q", code, got, want)
-		}
-	}
-	// A stack is the artifact's to forge.
-	for _, place := range []string{"2000000000:1", "1:2000000000", "-4:-4", "x"} {
-		if got := (&Script{Code: "a();\n"}).Callee("at " + File + ":" + place); got != "" {
-			t.Errorf("at %s: got %q", place, got)
-		}
 	}
 }
 

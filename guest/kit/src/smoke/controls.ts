@@ -1,0 +1,164 @@
+// Finds what a person could do to the page as it stands.
+import { handlersOf } from "../browser/events";
+import { topModal } from "../browser/focus";
+import { propsOf } from "../fiber";
+import { lineOfProps } from "../jsx";
+import { covers, isFolded, looksOf } from "./looks";
+import { lineOfElement } from "./origin";
+import { isField, optionsToPick } from "./samples";
+
+export type Verb = "fill" | "pick" | "enter" | "click" | "double-click" | "right-click" | "hover" | "key";
+
+export interface Action {
+  verb: Verb;
+  element: Element;
+  /** The value to pick, or the key to press. */
+  value?: string;
+  /** It is the same for the controls that one tag makes, such as a button in each row. */
+  kind: string;
+  /** It is the same for a control that is mounted anew. */
+  id: string;
+}
+
+export interface Survey {
+  actions: Action[];
+  /** The page's text and classes, to tell whether it has changed. */
+  state: string;
+  /** Whether nothing lies over an action's element. */
+  reachable(action: Action): boolean;
+}
+
+const roles = /^(button|tab|switch|checkbox|radio|option|combobox|menuitem\w*)$/;
+
+/** The verb that each event calls for. */
+const verbs: Record<string, Verb | undefined> = {
+  click: "click", mousedown: "click", pointerdown: "click", mouseup: "click", dblclick: "double-click", doubleclick: "double-click",
+  contextmenu: "right-click", mouseenter: "hover", mouseover: "hover", mousemove: "hover", mouseleave: "hover", mouseout: "hover",
+  pointerenter: "hover", pointerover: "hover", pointermove: "hover", keydown: "key", keyup: "key", keypress: "key",
+};
+
+type Handlers = Map<Verb, unknown[]>;
+const fileOf = (handler: unknown) => String((handler as { fileName?: string }).fileName);
+
+/** The artifact's own handlers on a target: React's props if React made it, and listeners. */
+function handlersOn(target: EventTarget, props: Record<string, unknown>): Handlers | undefined {
+  let found: Handlers | undefined;
+  const add = (type: string, handler: unknown) => {
+    const verb = verbs[type];
+    if (verb) (found ??= new Map()).set(verb, [...(found.get(verb) ?? []), handler]);
+  };
+  for (const name in props) {
+    // Libraries put handlers on their wrappers. A link is worth a click if a router handles it.
+    if (name[0] !== "o" || typeof props[name] !== "function") continue;
+    if (lineOfProps.has(props) || !fileOf(props[name]).startsWith("kit-") || "href" in props) add(name.slice(2).toLowerCase(), props[name]);
+  }
+  const listeners = handlersOf(target);
+  // React listens for everything on its root, with bound functions, and gives what is clickable an empty onclick.
+  const isRoot = listeners.length > 50;
+  const isSvg = target instanceof SVGElement; // D3 wraps the artifact's listeners
+  for (const [type, handler] of listeners) {
+    if (isRoot ? fileOf(handler) !== "undefined" && !fileOf(handler).startsWith("kit-") : isSvg || !fileOf(handler).startsWith("kit-") || "__on" in target) {
+      add(type, handler);
+    }
+  }
+  return found;
+}
+
+export function labelOf(element: Element): string {
+  let text = isField(element) ? "" : element.textContent?.trim();
+  for (const name of ["aria-label", "placeholder", "title", "name", "id"]) text ||= element.getAttribute(name) ?? "";
+  return `<${element.localName}>${text ? ` "${text.slice(0, 200).replace(/\s+/g, " ").slice(0, 40)}"` : ""}`;
+}
+
+const commonKeys = ["ArrowRight", "ArrowDown", "ArrowLeft", "ArrowUp", " ", "Enter", "a", "1", "Backspace", "Escape"];
+
+/** The keys worth pressing: the letters and digits that the handlers name, and the common ones. */
+function keysFor(handlers: unknown[]): string[] {
+  const named = handlers.flatMap((handler) => [...String(handler).matchAll(/(?:==|case) *["'](?:Key|Digit)?([\w+=*/?-])["']/g)]);
+  return [...new Set([...named.slice(0, 8).map((match) => match[1].toLowerCase()), ...commonKeys])];
+}
+
+/** What an element takes from those around it. */
+interface Around {
+  pointer: boolean;
+  /** An ancestor listens for keys. */
+  keys: boolean;
+  /** The kind of an ancestor that listens for clicks on all that it holds. */
+  delegate?: string;
+}
+
+export function survey(): Survey {
+  const actions: Action[] = [];
+  const overlays: Element[] = [];
+  const taken = new Map<string, number>();
+  let state = "";
+
+  function offer(verb: Verb, element: Element, origin: string, value?: string): void {
+    const kind = `${verb} ${origin}`;
+    const name = `${kind} ${verb === "key" ? "" : labelOf(element)} ${value ?? ""}`;
+    const nth = taken.get(name) ?? 0;
+    taken.set(name, nth + 1);
+    actions.push({ verb, element, value, kind, id: `${name} ${nth}` });
+  }
+
+  function offerField(field: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement, origin: string, keys: boolean): void {
+    if (/^(hidden|file)$/.test(field.type) || field.hasAttribute("readonly")) return;
+    state += field.value;
+    offer("fill", field, origin);
+    for (const value of optionsToPick(field)) offer("pick", field, origin, value);
+    if (!/^(select|range|color)/.test(field.type) && (keys || (field.form && field.localName === "input"))) offer("enter", field, origin);
+  }
+
+  function visit(element: Element, around: Around): void {
+    const looks = looksOf(element);
+    const tag = element.localName;
+    // A see-through input stands over the control that is drawn for it.
+    if (looks.hidden || (looks.faded && tag !== "input")) return;
+    const pointer = looks.pointer ?? around.pointer;
+    if (pointer && looks.fills && /^(fixed|absolute)$/.test(looks.position ?? "")) overlays.push(element);
+    if (looks.disabled) return;
+    const classes = element.className;
+    state += classes;
+    const props = propsOf(element);
+    const handlers = handlersOn(element, props);
+    const isChart = classes.startsWith("recharts-wrapper");
+    const isButton =
+      tag === "button" || tag === "summary" || (tag === "input" && !isField(element)) || roles.test(element.getAttribute("role") ?? "") ||
+      (tag === "a" && /^#./.test(element.getAttribute("href") ?? "") && handlersOf(window).some(([type]) => type === "hashchange"));
+    const keys = around.keys || !!handlers?.has("key");
+    let { delegate } = around;
+    const isLeaf = !element.firstElementChild;
+    if (pointer && (handlers || isButton || isChart || isField(element) || (delegate && isLeaf))) {
+      const { lineNumber, columnNumber } = Object([...(handlers?.values() ?? [])][0]?.[0]) as Record<string, number>;
+      const origin = `${tag} ${lineOfElement(element) ?? ""} ${lineNumber}:${columnNumber}`;
+      if (isField(element)) return offerField(element, origin, keys);
+      if (tag === "input") state += (element as HTMLInputElement).checked;
+      // A plain listener may well ask which child was clicked, and the gaps between them may be too small to hit.
+      const delegates = !isButton && !isLeaf && !props.onClick && !looks.fills && !!handlers?.has("click");
+      if (isButton || (handlers?.has("click") && !delegates)) offer("click", element, origin);
+      else if (delegate && isLeaf) offer("click", element, delegate);
+      delegate = delegates ? origin : isButton ? undefined : delegate;
+      for (const verb of ["double-click", "right-click", "hover"] as const) if (handlers?.has(verb)) offer(verb, element, origin);
+      if (isChart) offer("hover", element, origin);
+      if (handlers?.has("key") && element.hasAttribute("tabindex") && !isButton) {
+        for (const key of keysFor(handlers.get("key") ?? [])) offer("key", element, origin, key);
+      }
+    }
+    if (!isChart && !classes.startsWith("lucide")) visitChildren(element, { pointer, keys, delegate });
+  }
+
+  function visitChildren(parent: Element, around: Around): void {
+    for (let node = parent.firstChild; node; node = node.nextSibling) {
+      if (isFolded(node, parent)) continue;
+      if (node.nodeType === Node.ELEMENT_NODE) visit(node as Element, around);
+      else if (node.nodeType === Node.TEXT_NODE) state += (node as Text).data;
+    }
+  }
+
+  const { body } = document;
+  const listening = [window, document, body].flatMap((target) => handlersOn(target, {})?.get("key") ?? []);
+  const modal = topModal();
+  visitChildren(modal ?? body, { pointer: looksOf(modal ?? body).pointer ?? true, keys: listening.length > 0 });
+  for (const key of listening.length > 0 ? keysFor(listening) : []) offer("key", body, "window", key);
+  return { actions, state, reachable: ({ element }) => !overlays.some((overlay) => covers(overlay, element)) };
+}
