@@ -4,10 +4,11 @@ package main
 import (
 	"os"
 
+	"github.com/cellblock-run/cellblock/internal/app/ahead"
 	"github.com/cellblock-run/cellblock/internal/app/cli"
 	_ "github.com/cellblock-run/cellblock/internal/shared/hugeheap"
 )
 
 func main() {
-	os.Exit(cli.Main(os.Args[1:]))
+	os.Exit(cli.Main(os.Args[1:], ahead.Worker))
 }

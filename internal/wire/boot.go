@@ -86,20 +86,6 @@ func (b Boot) Args() []string {
 	}
 }
 
-// Environment is a worker's whole environment: settings for its runtime.
-func Environment() []string {
-	return []string{
-		// Compiled wasm can't be preempted, so a collection that began by itself
-		// would stop the heartbeat.
-		"GOGC=off",
-		// A start is one chain of steps, and costs less on one processor. confine.Enter adds the heartbeat's.
-		"GOMAXPROCS=1",
-		// Each of these makes system calls that the filter forbids.
-		"GODEBUG=containermaxprocs=0,updatemaxprocs=0,decoratemappings=0",
-		"MALLOC_ARENA_MAX=1",
-	}
-}
-
 // ErrProtocol means that a command line is that of another protocol version.
 var ErrProtocol = fmt.Errorf("protocol %d", ipc.Version)
 

@@ -12,6 +12,7 @@ import (
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/shared/version"
 	"github.com/cellblock-run/cellblock/internal/wire"
+	"github.com/cellblock-run/cellblock/internal/wire/launch"
 	"github.com/cellblock-run/cellblock/internal/worker/bake"
 	"github.com/cellblock-run/cellblock/internal/worker/cells"
 	"github.com/cellblock-run/cellblock/internal/worker/channel"
@@ -66,6 +67,10 @@ func Main(args []string) (code int) {
 	switch {
 	case len(args) > 0 && args[0] == "serve":
 		err = serve(args)
+	case len(args) == 1 && args[0] == launch.Await:
+		if args, err = confine.AwaitArgs(); err == nil {
+			err = serve(args)
+		}
 	case len(args) == 6 && args[0] == "bake":
 		if err = checkVersion(args[1]); err == nil {
 			err = bake.Bake(args[2], args[3], args[4], args[5])

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/cellblock-run/cellblock"
+	"github.com/cellblock-run/cellblock/internal/host"
+	"github.com/cellblock-run/cellblock/internal/host/jail/spawn"
 	"github.com/cellblock-run/cellblock/internal/shared/version"
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -34,6 +36,7 @@ type app struct {
 	stdin          *os.File
 	stdout, stderr io.Writer
 
+	ahead    *spawn.Ahead
 	worker   string
 	require  []string
 	logLevel string
@@ -44,9 +47,13 @@ type app struct {
 
 // Main runs the command line and returns its exit code. A command's context
 // ends at the first SIGINT, SIGTERM or SIGHUP, unless it is annotated ownSignals.
-func Main(args []string) int {
+// ahead, unless it is nil, becomes the command's first worker.
+func Main(args []string, ahead *spawn.Ahead) int {
+	if ahead != nil {
+		defer ahead.Close()
+	}
 	stdout := &output{file: os.Stdout}
-	a := &app{stdin: os.Stdin, stdout: stdout, stderr: os.Stderr}
+	a := &app{stdin: os.Stdin, stdout: stdout, stderr: os.Stderr, ahead: ahead}
 	root := &cobra.Command{
 		Use:               "supervisor",
 		Short:             "Run untrusted JavaScript in confined worker processes",
@@ -126,5 +133,9 @@ func (a *app) options() cellblock.Options {
 }
 
 func (a *app) open(ctx context.Context) (*cellblock.Supervisor, error) {
-	return cellblock.Open(ctx, a.options())
+	sup, err := cellblock.Open(ctx, a.options())
+	if err == nil {
+		(*host.Supervisor)(sup).Workers().Launcher.Adopt(a.ahead)
+	}
+	return sup, err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/jail/spawn"
 	"github.com/cellblock-run/cellblock/internal/wire"
+	"github.com/cellblock-run/cellblock/internal/wire/launch"
 )
 
 // Config sets up a Launcher.
@@ -110,6 +111,9 @@ func (l *Launcher) Close() {
 	l.shut.Do(l.spawner.Close)
 }
 
+// Adopt has the next worker be one that was started ahead. It is checked as any other is.
+func (l *Launcher) Adopt(a *spawn.Ahead) { l.spawner.Adopt(a) }
+
 const closedMessage = "The supervisor was closed, so the worker was killed."
 
 // Spawn returns a worker that is confined, checked and sealed, and has seen no
@@ -129,7 +133,12 @@ func (l *Launcher) Spawn(ctx context.Context, image Image) (*Worker, error) {
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		return nil, w.bootFailure(err)
+		failure := w.bootFailure(err)
+		if failure.Death != nil && w.process.Adopted {
+			// It may have been killed as it waited, or be of a version that can't wait.
+			return l.Spawn(ctx, image)
+		}
+		return nil, failure
 	}
 	l.reported.Do(func() {
 		for _, layer := range w.layers {
@@ -167,7 +176,7 @@ func (l *Launcher) start(image Image) (*Worker, error) {
 	host := l.spawner.Host
 	process, err := l.spawner.Start(spawn.Command{
 		Path: l.config.Worker,
-		Env:  wire.Environment(),
+		Env:  launch.Environment(),
 		Args: func(userNamespace bool) []string {
 			boot.Plan = wire.Plan{User: host.User, DataBytes: dataBytes(image.Bytes, maxMemoryBytes)}
 			if userNamespace && host.CountsThreadsApart {

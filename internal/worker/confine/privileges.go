@@ -33,18 +33,6 @@ func closeInherited() error {
 	return nil
 }
 
-// AwaitIDs returns once the supervisor has written to the channel, or closed it. By then
-// it has mapped the ids of a worker that will change user, which until then can neither
-// do so nor read another user's files. No byte is read.
-func AwaitIDs(plan wire.Plan) {
-	channel := []unix.PollFd{{Fd: wire.ChannelFD, Events: unix.POLLIN}}
-	for plan.User != 0 {
-		if _, err := unix.Poll(channel, -1); !errors.Is(err, unix.EINTR) {
-			return
-		}
-	}
-}
-
 // dropPrivileges changes user, unless that is 0, and drops all capabilities, on
 // every thread.
 func dropPrivileges(user int) error {

@@ -51,9 +51,7 @@ func (h Host) execThenMap(sys syscall.SysProcAttr, exec func(syscall.SysProcAttr
 		return 0, err
 	}
 	if err := errors.Join(writeMap(pid, "uid_map", h.uids), writeMap(pid, "gid_map", h.gids)); err != nil {
-		failed := Process{Pid: pid}
-		failed.Kill()
-		failed.Reap()
+		(&Process{Pid: pid}).discard()
 		return 0, err
 	}
 	return pid, nil

@@ -39,12 +39,17 @@ func (s *Spawner) fork(p *Process, c Command, files []uintptr) (err error) {
 		return err
 	}
 	p.Refused = maps.Clone(refused)
+	s.prove(refused)
+	return nil
+}
+
+// prove settles what the host refuses, once a process has started with all the rest.
+func (s *Spawner) prove(refused map[uintptr]error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.proven {
 		s.refused, s.proven = refused, true
 	}
-	return nil
 }
 
 func flagsWithout(refused map[uintptr]error) (flags uintptr) {

@@ -22,6 +22,8 @@ type Process struct {
 	Channel, Feed, Output *os.File
 	// Refused says, by clone flag, why it lacks a namespace.
 	Refused map[uintptr]error
+	// Adopted says that it was started ahead.
+	Adopted bool
 
 	mu     sync.Mutex // keeps Pid from being reused under a reader or a signal
 	reaped bool
@@ -60,6 +62,19 @@ func (p *Process) plumb() (theirs []int, err error) {
 	p.Channel, theirs = os.NewFile(uintptr(pair[0]), "channel"), append(theirs, pair[1])
 	err = pipe(&p.Feed, "feed")
 	return theirs, err
+}
+
+func (p *Process) closeFiles() {
+	p.Output.Close()
+	p.Channel.Close()
+	p.Feed.Close()
+}
+
+// discard ends a process that has no other owner.
+func (p *Process) discard() {
+	p.Kill()
+	p.Reap()
+	p.closeFiles()
 }
 
 // Kill sends SIGKILL, unless the process has been reaped.

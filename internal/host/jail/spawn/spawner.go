@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,6 +26,8 @@ type Spawner struct {
 	forks   chan func()
 	threads chan struct{}
 	closed  chan struct{}
+
+	ahead atomic.Pointer[Ahead]
 
 	mu      sync.Mutex
 	refused map[uintptr]error // namespaces that this host won't give, by flag
@@ -58,6 +61,9 @@ type Command struct {
 // Start gives the process /dev/null as stdin, one pipe as stdout and stderr, a
 // socket as descriptor 3 and another pipe as descriptor 4.
 func (s *Spawner) Start(c Command) (*Process, error) {
+	if p := s.resume(c); p != nil {
+		return p, nil
+	}
 	p := new(Process)
 	theirs, err := p.plumb()
 	defer func() {
@@ -71,9 +77,7 @@ func (s *Spawner) Start(c Command) (*Process, error) {
 		err = s.onHeldThread(func() error { return s.fork(p, c, files) })
 	}
 	if err != nil {
-		p.Output.Close()
-		p.Channel.Close()
-		p.Feed.Close()
+		p.closeFiles()
 		return nil, err
 	}
 	return p, nil
