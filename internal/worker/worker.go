@@ -40,7 +40,7 @@ func handlerFor(job string, inst, standard *engine.Instance, ch *channel.Channel
 	case wire.JobLive:
 		return live.New(inst, ch).Handle
 	case wire.JobSmoke:
-		return func(m ipc.Message) (ipc.Message, error) { return smoke.Handle(inst, m) }
+		return func(m ipc.Message) (ipc.Message, error) { return smoke.Handle(inst, ch, m) }
 	case wire.JobKit:
 		return func(m ipc.Message) (ipc.Message, error) { return kit.Build(inst, ch, m) }
 	case wire.JobPackages:

@@ -15,11 +15,13 @@ interface Internals {
 
 let internals: Internals;
 let dispatcher: Internals["A"];
+let ownerIn18: { current: Fiber | null } | undefined;
 
 /** Says which React artifacts are rendered with. */
 export function watchReact(react: object): void {
   internals = Reflect.get(react, "__CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE") ?? {};
   dispatcher = undefined;
+  ownerIn18 = Reflect.get(react, "__SECRET_INTERNALS_DO_NOT_USE_OR_YOU_WILL_BE_FIRED")?.ReactCurrentOwner;
   // React captures a stack for every element until this count passes a cap. Messages and warnings don't need them.
   Object.defineProperty(internals, "recentlyCreatedOwnerStacks", { configurable: true, get: () => Infinity, set() {} });
 }
@@ -37,6 +39,8 @@ export interface Place {
   line?: number;
   /** Where the artifact defines the component, written as a stack trace would. */
   defined?: string;
+  /** A function, so that JSON leaves it out. */
+  fiber?(): Fiber;
 }
 
 /** Where the artifact defines a component, written as a stack trace would. */
@@ -52,12 +56,16 @@ function nameOf(type: unknown): string | undefined {
   return $$typeof && render ? displayName || nameOf(render) : undefined;
 }
 
+/** The name of the component that is rendering. */
+export const renderingName = () => nameOf((internals.A?.getOwner?.() ?? ownerIn18?.current)?.type);
+
 /** The component that React is working on or reporting about, and then its ancestors. */
 export function currentPlaces(): Place[] {
   const places: Place[] = [];
   for (let fiber = dispatcher?.getOwner?.(); fiber; fiber = fiber.return) {
     const name = nameOf(fiber.type);
-    if (name) places.push({ name: String(name), line: lineOfProps.get(fiber.pendingProps as object), defined: definitionOf(fiber.type) });
+    const own = fiber;
+    if (name) places.push({ name: String(name), line: lineOfProps.get(fiber.pendingProps as object), defined: definitionOf(fiber.type), fiber: () => own });
   }
   return places;
 }

@@ -1,5 +1,6 @@
 // Links a compiled artifact to the kit, runs its top level and picks its component. It needs nothing of our browser.
 import { createElement, isValidElement, type ComponentType } from "react";
+import "./app/env";
 import { page } from "./browser/page";
 import { LoadError, suggest } from "./fault";
 import { builtInTag, givenNames, isBuiltInTag, isComponent, jsxRuntime } from "./jsx";
@@ -7,7 +8,24 @@ import { canonical, isDroppedIcon, modules, resolveModule, uiPrefix, type Module
 import type { Import, Program } from "./program";
 import { scope } from "./scope";
 
-type Warn = (message: string, line?: number) => void;
+export type Warn = (message: string, line?: number) => void;
+
+export type Loaded = Awaited<ReturnType<Program["body"]>>;
+
+/** Where an artifact's imports come from. */
+export interface Linker {
+  find(specifier: string, line?: number): Module;
+  /** Finds the module behind a name in scope. Default: find. */
+  findScoped?(specifier: string): Module;
+  /** Whether a module is the app's own, so that what it lacks is truly lacking. */
+  isExact?(specifier: string): boolean;
+  /** Gives what to mount for a tag. */
+  tag?(type: unknown): unknown;
+  /** Is given the artifact's exports before any import runs, and a way to assign its imports anew. */
+  linking?(exports: object, assign: () => void): void;
+  /** Is told once the imports have run. */
+  imported?(): void;
+}
 
 const compilerImport = (entry: Import) => entry.from === "react/jsx-dev-runtime";
 const family = (name: string) => (name.startsWith(uiPrefix) ? uiPrefix : name);
@@ -16,14 +34,14 @@ const droppedIcon = (name: string) => `The brand icon ${name} is no longer in lu
 /** Parts that only the newest shadcn/ui components have. */
 const otherParts = /^(AlertAction|AlertDialogMedia|Avatar(Badge|Group|GroupCount)|Popover(Header|Title|Description)|Progress(Track|Indicator|Label|Value)|tabsListVariants)$/;
 
-function importedValues(entry: Import, module: Module, warn: Warn): unknown[] {
+function importedValues(entry: Import, module: Module, warn: Warn, exact: boolean): unknown[] {
   const from = canonical(entry.from);
   return entry.names.map((name) => {
     if (name === "*") return module;
     if (from === "lucide-react" && isDroppedIcon(name)) warn(droppedIcon(name), entry.line);
     if (name in module) return module[name];
     // An app adds its own helpers beside cn.
-    if (from === "@/lib/utils" || (from.startsWith(uiPrefix) && otherParts.test(name))) {
+    if (!exact && (from === "@/lib/utils" || from.startsWith("next/") || (from.startsWith(uiPrefix) && otherParts.test(name)))) {
       throw new LoadError("kit", `The render kit's "${entry.from}" lacks "${name}", which an app's may have.`, entry.line);
     }
     const what = name === "default" ? "default export" : `${from === "lucide-react" ? "icon" : "export"} named "${name}"`;
@@ -38,7 +56,7 @@ function importedValues(entry: Import, module: Module, warn: Warn): unknown[] {
  * imports from a module gets no more of that module for free: there, a name not imported is a forgotten import.
  * It returns the icons that can't be globals because a built-in has their name.
  */
-function bindScope(program: Program, warn: Warn): Map<unknown, unknown> {
+function bindScope(program: Program, warn: Warn, find: Linker["find"]): Map<unknown, unknown> {
   const imported = new Set(program.imports.filter((entry) => !compilerImport(entry)).map((entry) => family(canonical(entry.from))));
   const meant = new Map<unknown, unknown>();
   for (const name of program.words) {
@@ -61,8 +79,10 @@ function bindScope(program: Program, warn: Warn): Map<unknown, unknown> {
       get() {
         if (isDroppedIcon(name)) warn(droppedIcon(name));
         if (found.from && imported.size > 0) warn(`${name} is not imported from "${found.from}"; this works only in a host that puts it in scope.`);
-        settle(found.value);
-        return found.value;
+        // The app's own files may have run again since the scope was made.
+        const value = found.from?.startsWith("@/") ? find(found.from)[name] : found.value;
+        settle(value);
+        return value;
       },
     });
   }
@@ -74,7 +94,8 @@ function isChartTooltip(type: unknown, props: object): boolean {
   return type === scope().get("Tooltip")?.value && !("children" in props);
 }
 
-function pick({ exports, declared }: Awaited<ReturnType<Program["body"]>>): ComponentType | undefined {
+/** An artifact's main component, if it has one. */
+export function pick({ exports, declared }: Loaded): ComponentType | undefined {
   if ("default" in exports) {
     const value = exports.default;
     if (isComponent(value)) return value as ComponentType;
@@ -90,34 +111,52 @@ function pick({ exports, declared }: Awaited<ReturnType<Program["body"]>>): Comp
 export const noComponent = () =>
   new LoadError("artifact", "No component was found. Export one as the default, or name it App, Component or Main.");
 
-/** Runs an artifact's top level, and gives its component if it has one. A LoadError says why it could not be linked. */
-export async function loadArtifact(program: Program, warn: Warn): Promise<ComponentType | undefined> {
-  const runtime = jsxRuntime(bindScope(program, warn));
+/** Runs an artifact's top level. A LoadError says why it could not be linked. */
+export async function runProgram(program: Program, warn: Warn, linker: Linker): Promise<Loaded> {
+  const runtime = jsxRuntime(bindScope(program, warn, linker.findScoped ?? linker.find));
   if (program.words.includes("Tooltip") && Object.hasOwn(globalThis, "Tooltip") && !program.imports.some((entry) => entry.names.includes("Tooltip"))) {
     const { jsxDEV } = runtime;
     runtime.jsxDEV = (type, props, ...rest) => jsxDEV(isChartTooltip(type, props) ? (modules.get("recharts")?.Tooltip as never) : type, props, ...rest);
   }
-  const values: unknown[] = [];
-  // A mistake in one import is certain, whatever we lack for another.
-  let lacking: LoadError | undefined;
-  for (const entry of program.imports) {
-    try {
-      const module = compilerImport(entry) ? { ...runtime, createElement } : resolveModule(entry.from, entry.line);
-      values.push(...importedValues(entry, module, warn));
-    } catch (error) {
-      if (!(error instanceof LoadError) || error.blame === "artifact") throw error;
-      lacking ??= error;
-    }
+  const { tag } = linker;
+  if (tag) {
+    const { jsxDEV } = runtime;
+    runtime.jsxDEV = (type, props, key, fixed, source) => jsxDEV(tag(type) as never, props, key, fixed, source);
   }
-  if (lacking) throw lacking;
+  const importAll = () => {
+    const values: unknown[] = [];
+    // A mistake in one import is certain, whatever we lack for another.
+    let lacking: LoadError | undefined;
+    for (const entry of program.imports) {
+      try {
+        const module = compilerImport(entry) ? { ...runtime, createElement } : linker.find(entry.from, entry.line);
+        values.push(...importedValues(entry, module, warn, linker.isExact?.(entry.from) ?? false));
+      } catch (error) {
+        if (!(error instanceof LoadError) || error.blame === "artifact") throw error;
+        lacking ??= error;
+      }
+    }
+    if (lacking) throw lacking;
+    return values;
+  };
   const require = (specifier: string) => {
     try {
-      return { __esModule: true, ...resolveModule(specifier) };
+      return { __esModule: true, ...linker.find(specifier) };
     } catch (error) {
       // The artifact may catch what a dynamic import throws.
       if (error instanceof LoadError && error.blame === "kit") page.lacks(`The module "${specifier}"`);
       throw error;
     }
   };
-  return pick(await program.body(require, ...values));
+  const link: Program["link"] = (exports, assign) => {
+    linker.linking?.(exports, () => assign(...importAll()));
+    assign(...importAll());
+    linker.imported?.();
+  };
+  return program.body.call({ link }, require);
+}
+
+/** Runs an artifact's top level over the kit's modules, and gives its component if it has one. */
+export async function loadArtifact(program: Program, warn: Warn): Promise<ComponentType | undefined> {
+  return pick(await runProgram(program, warn, { find: resolveModule }));
 }

@@ -11,6 +11,11 @@ export interface Import {
 /** An artifact as internal/worker/compile/artifact compiles it: a script that calls `__artifact` with this. */
 export interface Program {
   imports: Import[];
+  /** Those of `export * from`, and of each import() of a plain string. They have no names. */
+  stars: Import[];
+  dynamic: Import[];
+  /** If the body's `this` has it, it is called first: with the exports, which are live, and a function that assigns the imports. */
+  link?(exports: object, assign: (...values: unknown[]) => void): void;
   /** Every word of the code that could be a name from the scope. */
   words: string[];
   /** Runs the artifact's top level, given `require` and then each imported value. */

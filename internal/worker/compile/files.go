@@ -85,10 +85,6 @@ func artifactOptions(loader api.Loader) api.TransformOptions {
 	o.Format, o.TreeShaking = api.FormatESModule, api.TreeShakingFalse
 	// The development form of JSX gives the kit each tag's line.
 	o.JSXDev, o.JSXSideEffects = true, true
-	// What an app's bundler would fill in.
-	o.Define = map[string]string{
-		"process.env":     `{"NODE_ENV":"development"}`,
-		"import.meta.env": `{"MODE":"development","DEV":true,"PROD":false}`,
-	}
+	o.Define = bundlerNames()
 	return o
 }

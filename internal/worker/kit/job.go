@@ -27,8 +27,12 @@ func Build(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (ipc.Messa
 	if err != nil {
 		return request.Failed("reading the app", err), nil
 	}
-	inst.Host = loader.Serve
+	inst.Host = link.NewOwn(inst, loader.Linker, "<kit>/").Serve
 	request.Begin()
+	traits, _ := json.Marshal(loader.Traits()) // booleans always encode
+	if _, err := inst.Call("kitBegin", json.RawMessage(traits)); err != nil {
+		return request.Failed("reading the app", err), nil
+	}
 	for _, specifier := range plan {
 		why, err := inst.Call("kitLoad", specifier)
 		if err == nil && why != "" && slices.Contains(Required, specifier) {

@@ -24,7 +24,7 @@ type app struct{ *link.Linker }
 
 // Plan lists the specifiers to load, the required ones first.
 func (l app) Plan() ([]string, error) {
-	m, err := l.Manifest(".")
+	m, aliases, err := l.ReadApp()
 	if err != nil {
 		return nil, err
 	}
@@ -35,24 +35,11 @@ func (l app) Plan() ([]string, error) {
 	if i := slices.Index(found, "next"); i >= 0 {
 		found = slices.Replace(found, i, i+1, "next/link", "next/image") // its root is the server
 	}
-	aliases, failed := l.Resolver.Aliases()
-	if failed != nil {
-		return nil, failed
-	}
-	if len(aliases) == 0 {
-		// What nearly every artifact assumes.
-		aliases = []resolve.Alias{{Pattern: "@/*", Target: "*"}}
-		if l.FS.Look("src").Kind == wire.Dir {
-			aliases[0].Target = "src/*"
-		}
-		l.Assumed = "./" + strings.TrimSuffix(aliases[0].Target, "*")
-	}
 	for _, alias := range aliases {
 		found = append(found, l.expand(alias)...)
 	}
 	found = slices.DeleteFunc(found, func(specifier string) bool { return strings.HasPrefix(specifier, "@types/") })
 	// An excluded module stays in the plan and fails to load: the app has it, so importing it is no fault.
-	l.Excluded = m.Cellblock.Exclude
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Concat(Required, found, m.Cellblock.Include), func(specifier string) bool {
 		again := seen[specifier]
@@ -115,4 +102,13 @@ func (l app) Versions(specifiers []string) map[string]string {
 		}
 	}
 	return versions
+}
+
+// Traits tells the guest what it must know of the app's framework.
+func (l app) Traits() map[string]bool {
+	m, _ := l.Manifest(".") // Plan has read it
+	has := func(name string) bool {
+		return m.Dependencies[name]+m.DevDependencies[name]+m.PeerDependencies[name] != ""
+	}
+	return map[string]bool{"next": has("next"), "svgr": has("@svgr/webpack")}
 }

@@ -7,15 +7,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellblock-run/cellblock/internal/wire"
 	"github.com/cellblock-run/cellblock/internal/worker/compile"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/resolve"
 )
 
 // isAsset reports whether an app's bundler would make a style sheet or a URL of the file.
 func isAsset(name string) bool {
-	const extensions = ".css .scss .sass .less .svg .png .jpg .jpeg .gif .webp .avif .ico .woff .woff2 .ttf .mp3 .mp4 .wav"
+	const extensions = ".css .scss .sass .less .svg .png .jpg .jpeg .gif .webp .avif .ico .woff .woff2 .ttf .mp3 .mp4 .wav " +
+		".styl .pcss .postcss .bmp .apng .jfif .otf .eot .webm .ogg .mov .m4a .flac .aac .opus .vtt .pdf .txt .webmanifest"
 	name, _, _ = strings.Cut(name, "?")
-	return slices.Contains(strings.Fields(extensions), path.Ext(name))
+	return slices.Contains(strings.Fields(extensions), strings.ToLower(path.Ext(name)))
 }
 
 // Resolve gives the file that specifier means in importer. A package's CommonJS
@@ -24,14 +26,20 @@ func (l *Linker) Resolve(importer, specifier string) (string, error) {
 	if isAsset(specifier) {
 		return specifier, nil
 	}
+	file, failed := l.find(importer, specifier)
+	if failed != nil {
+		return "", importError(importer, specifier, failed)
+	}
+	return file, nil
+}
+
+func (l *Linker) find(importer, specifier string) (string, *resolve.Error) {
 	for _, name := range l.Excluded {
 		if strings.HasPrefix(specifier+"/", strings.TrimSuffix(name, "/")+"/") && !resolve.InPackage(importer) {
-			return "", fmt.Errorf("package.json excludes %s", name)
+			return "", &resolve.Error{Kind: wire.Refused, Why: "package.json excludes " + name}
 		}
 	}
-	if rest, ok := strings.CutPrefix(specifier, "@/"); ok && l.Assumed != "" {
-		importer, specifier = "package.json", l.Assumed+rest
-	}
+	importer, specifier = l.unaliased(importer, specifier)
 	file, ok := l.swapped(importer, specifier)
 	var failed *resolve.Error
 	if !ok {
@@ -40,9 +48,7 @@ func (l *Linker) Resolve(importer, specifier string) (string, error) {
 		}
 	}
 	if failed != nil {
-		// The resolver's advice is for commands that have that flag.
-		why, _, _ := strings.Cut(failed.Why, ", or allow the folder")
-		return "", fmt.Errorf("%s imports %q: %s", importer, specifier, why)
+		return "", failed
 	}
 	if other, ok := l.swapped(file, file); ok {
 		return other, nil

@@ -2,7 +2,7 @@
 // import means, and has package compile turn it into the form that the job runs:
 //
 //   - ES modules for the engine's own loader, with live bindings and top-level await ([Graph]);
-//   - CommonJS bodies, for packages that load into an image one by one ([Linker.Serve]);
+//   - CommonJS bodies, for packages that load into an image one by one ([Linker.Serve]), and for an app's own files ([Own]);
 //   - one function over modules that an image already has, for an artifact ([Function]).
 //
 // It parses untrusted source, so it belongs in a confined worker.
@@ -29,10 +29,13 @@ type Linker struct {
 	Resolver *resolve.Resolver
 	// Excluded are the modules that the user's own files may not import.
 	Excluded []string
-	// Assumed is the folder that "@/" means in an app that declares no alias.
-	Assumed string
 
-	browser map[string]map[string]string // by package folder; nil if the browser field is not followed
+	// assumed is the folder that "@/" means in an app that declares no alias.
+	assumed string
+	vite    []viteAlias
+	// unreadAliases says that the Vite config has some that only running it would tell.
+	unreadAliases bool
+	browser       map[string]map[string]string // by package folder; nil if the browser field is not followed
 }
 
 // ForBrowser links the app at the root of fs as its bundler would.
@@ -73,6 +76,7 @@ type Manifest struct {
 	Version                        string
 	Browser, Exports               json.RawMessage
 	Dependencies, PeerDependencies map[string]string
+	DevDependencies                map[string]string
 	Cellblock                      struct{ Include, Exclude []string }
 }
 

@@ -6,11 +6,12 @@ import (
 
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
+	"github.com/cellblock-run/cellblock/internal/worker/link"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
 // Handle answers a worker's one request.
-func Handle(inst *engine.Instance, m ipc.Message) (ipc.Message, error) {
+func Handle(inst *engine.Instance, fs link.FS, m ipc.Message) (ipc.Message, error) {
 	if m.Kind == wire.KindVersions {
 		return kitVersions(inst)
 	}
@@ -18,7 +19,13 @@ func Handle(inst *engine.Instance, m ipc.Message) (ipc.Message, error) {
 	if err := json.Unmarshal(m.Body, &request); err != nil {
 		return ipc.Message{}, fmt.Errorf("read a %q request: %w", m.Kind, err)
 	}
-	verdict, markup := Check(inst, request, string(m.Blob[:request.SourceSize]), m.Blob[request.SourceSize+request.SetupSize:])
+	source, rest := string(m.Blob[:request.SourceSize]), m.Blob[request.SourceSize:]
+	around, err := surround(inst, fs, request.Name, source, rest[:request.SetupSize])
+	if err != nil {
+		return ipc.Message{}, err
+	}
+	verdict, markup := Check(inst, request, source, rest[request.SetupSize:])
+	verdict.FollowUp = around.followUp
 	if len(markup) > request.MaxMarkup { // the kit counts characters, not bytes
 		markup, verdict.MarkupDropped = "", true
 	}

@@ -2,10 +2,13 @@
 import { useLayoutEffect, type ComponentType, type ReactNode } from "react";
 import { createRoot, type Root } from "react-dom/client";
 import { native } from "../../../core/native";
+import { judged } from "../app/judge";
+import { linked } from "../app/link";
+import { loadSubject, subject } from "../app/subject";
 import { markup } from "../browser/markup";
 import { page } from "../browser/page";
 import { definitionOf, findDispatcher } from "../fiber";
-import { loadArtifact, noComponent } from "../load";
+import { noComponent } from "../load";
 import { versions, versionsOf } from "../modules";
 import { takeProgram } from "../program";
 import { Providers } from "../providers";
@@ -91,7 +94,7 @@ function* run(options: Options): Steps {
   imported = program.imports.map((entry) => entry.from);
   check.imports = imported.some((from) => from !== "react/jsx-dev-runtime");
   let loaded: { component?: ComponentType } | undefined;
-  loadArtifact(program, warn).then((component) => (loaded = { component }), uncaught);
+  loadSubject(program, warn).then((component) => (loaded = { component }), uncaught);
   yield* settle(horizonMs, () => loaded !== undefined);
   if (!loaded) {
     return conclude("inconclusive", { message: "The top level awaits something that gets no answer here, such as a tool or fetch with no fixture." });
@@ -104,6 +107,9 @@ function* run(options: Options): Steps {
   } else if (loaded.component) {
     yield* mount(loaded.component);
     if (check.phase === "render") warn("The root stayed suspended, so nothing was mounted. A Suspense boundary or a fixture would show more.");
+  } else if (subject?.setup.path) {
+    yield* settle(horizonMs);
+    return warn("The file has no component, so only its imports and its top level were run.");
   } else {
     return uncaught(noComponent());
   }
@@ -148,7 +154,7 @@ Object.assign(native.entries, {
   },
 
   /** Runs one task. It answers when there is no more to do, or when smokeGoOn must be asked. */
-  smokeStep: () => (check.finding || steps?.next().done || pace.resting ? "done" : undefined),
+  smokeStep: () => (linked.refresh?.(), check.finding || steps?.next().done || pace.resting ? "done" : undefined),
 
   /** Says whether smokeStep has more to do, given whether there is time for it. */
   smokeGoOn(inTime: boolean): string | undefined {
@@ -178,7 +184,7 @@ Object.assign(native.entries, {
 
   smokeResult(): string {
     if (markupLimit && firstMarkup === undefined) firstMarkup = takeMarkup(markupLimit);
-    return result(check.finding);
+    return result(judged(check.finding));
   },
 
   /** The result, at the time limit, if a loop that React reported was still running. */

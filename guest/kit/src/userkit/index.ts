@@ -1,4 +1,4 @@
-// Builds a user's kit on the built-in one's image: kitLoad for each of the app's modules, then kitModules and kitInstall.
+// Builds a user's kit on the built-in one's image: kitBegin, kitLoad for each of the app's modules, then kitModules and kitInstall.
 import { native } from "../../../core/native";
 import { clock } from "../browser/clock";
 import { seedRandom } from "../browser/repeatable";
@@ -7,20 +7,16 @@ import { watchReact } from "../fiber";
 import { addModules, lazyModules, modules, versions, type Module } from "../modules";
 import { resetScope, scope } from "../scope";
 import { forgetRoot, smokeRoot } from "../smoke/index";
-import { named, requireFrom } from "./require";
+import { named, requireOwn } from "./own";
+import { namespace, traits } from "./require";
 
 const loaded: Record<string, Module> = Object.create(null);
 const broken: Record<string, string> = Object.create(null);
 
-/** What an import sees of a CommonJS module. */
-function namespace(exports: unknown): Module {
-  const members = (typeof exports === "string" ? {} : Object(exports)) as Module;
-  return members.__esModule ? { ...members } : { default: exports, ...members };
-}
-
 function load(specifier: string): string {
   try {
-    loaded[specifier] ??= namespace(requireFrom("package.json", specifier));
+    const module = namespace(requireOwn("package.json", specifier));
+    loaded[specifier] ??= { ...module };
     return "";
   } catch (error) {
     return (broken[specifier] = String(error).replace(/^Error: /, "").slice(0, 500));
@@ -35,7 +31,14 @@ function unavailable(specifier: string): Module {
   return new Proxy({}, { get: refuse, has: refuse });
 }
 
+/** Empties a table of modules, but for the stand-ins that a Next app gets. */
+function clear(table: Map<string, unknown>): void {
+  for (const name of table.keys()) if (!traits.next || !/^next(\/|$)/.test(name)) table.delete(name);
+}
+
 Object.assign(native.entries, {
+  kitBegin: (found: typeof traits) => void Object.assign(traits, found),
+
   /** Answers why the module did not load, or nothing. */
   kitLoad(specifier: string): string {
     if (specifier !== "react-dom") return load(specifier);
@@ -51,12 +54,12 @@ Object.assign(native.entries, {
     for (const name of ["react", "react/jsx-runtime", "react-dom/client"]) {
       Object.assign(modules.get(name)?.default as object, loaded[name].default);
     }
-    modules.clear();
-    lazyModules.clear();
+    clear(modules);
+    clear(lazyModules);
     for (const name of Object.keys(versions)) delete versions[name];
     // Providers finds the tooltip under its own package's name.
     const tooltip = loaded["radix-ui"]?.Tooltip as object | undefined;
-    addModules({ ...(tooltip && { "@radix-ui/react-tooltip": tooltip }), ...loaded }, packages);
+    addModules({ ...(tooltip && { "@radix-ui/react-tooltip": tooltip }), ...Object.fromEntries(Object.entries(loaded).filter(([name]) => !modules.has(name))) }, packages);
     for (const specifier of Object.keys(broken)) modules.set(specifier, unavailable(specifier));
     watchReact(loaded.react);
     resetScope();

@@ -74,3 +74,13 @@ func (r *Resolver) byAlias(importer, specifier string, require bool) (string, *E
 	}
 	return "", err
 }
+
+// IsAliased reports whether specifier matches one of the "paths" that hold for importer. A pattern that any package's name might match does not count.
+func (r *Resolver) IsAliased(importer, specifier string) bool {
+	configs, _ := r.configsOf(importer) // resolving reports one that is wrong
+	return slices.ContainsFunc(configs, func(c *config) bool {
+		value, star := match(c.paths, specifier)
+		return value != nil && star != specifier && "@"+star != specifier &&
+			!slices.ContainsFunc(asStrings(value), func(target string) bool { return strings.HasSuffix(target, ".d.ts") })
+	})
+}
