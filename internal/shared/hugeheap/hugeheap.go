@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	_ "github.com/cellblock-run/cellblock/internal/shared/hugeheap/advise"
+	_ "github.com/cellblock-run/cellblock/internal/shared/hugeheap/advise" // does the rest, sooner than this package can
 )
 
 // The collector counts the blocks that package advise stepped over, so its first
