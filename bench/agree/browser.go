@@ -76,5 +76,9 @@ func (b *browser) judge(a smoke.Artifact, wait time.Duration, click bool) (v smo
 	}
 	call := fmt.Sprintf("judge(%d, %t)", wait.Milliseconds(), click)
 	found, err := chromedp.Run(ctx, chromedp.Evaluate[map[string]string](call, chromedp.EvalAwaitPromise))
-	return smoke.Verdict{Status: smoke.Status(found["status"]), Message: found["message"]}, err
+	v = smoke.Verdict{Status: smoke.Status(found["status"]), Message: found["message"]}
+	if kind := found["finding"]; kind != "" {
+		v.Findings = []smoke.Finding{{Kind: smoke.FindingKind(kind)}}
+	}
+	return v, err
 }

@@ -1,7 +1,7 @@
 // Agree sets the smoke check's verdicts beside those of real Chromium running
 // the same kit. It exits 1 on a false failure or a missed fault.
 //
-//	go run ./bench/agree [-wait 2s] [FILE...]
+//	go run ./bench/agree [-wait 2s] [-only PART] [FILE...]
 //
 // Run it in the project's folder, after make build. With no file it takes the
 // test corpus. Chromium has no sandbox of ours around it: give it only artifacts
@@ -9,8 +9,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -29,9 +31,11 @@ const corpus = "integration/testdata/artifacts"
 func main() {
 	wait := flag.Duration("wait", 2*time.Second, "how long each artifact runs in Chromium")
 	worker := flag.String("worker", "bin/cellworker", "the worker binary")
+	only := flag.String("only", "", "run one part: verdicts or faults")
+	seed := flag.Uint64("seed", 1, "picks the mechanical edits")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *worker, *wait, flag.Args())
+	err := run(ctx, *worker, *wait, *only, *seed, flag.Args())
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "agree:", err)
@@ -81,14 +85,7 @@ func readCorpus() (files []string, labels map[string]label, err error) {
 	return files, labels, err
 }
 
-func run(ctx context.Context, worker string, wait time.Duration, files []string) error {
-	all, labels, err := readCorpus()
-	if err != nil {
-		return err
-	}
-	if len(files) == 0 {
-		files = all
-	}
+func run(ctx context.Context, worker string, wait time.Duration, only string, seed uint64, files []string) error {
 	sup, err := cellblock.Open(ctx, cellblock.Options{Worker: worker, Stderr: os.Stderr})
 	if err != nil {
 		return err
@@ -104,6 +101,37 @@ func run(ctx context.Context, worker string, wait time.Duration, files []string)
 	}
 	defer chromium.close()
 
+	parts := []struct {
+		name string
+		run  func() error
+	}{
+		{"verdicts", func() error { return compareVerdicts(ctx, sup, chromium, wait, files) }},
+		{"faults", func() error { return compareFaults(ctx, sup, chromium, seed) }},
+	}
+	if len(files) > 0 {
+		only = cmp.Or(only, "verdicts")
+	}
+	var results []error
+	for _, part := range parts {
+		if only == "" || only == part.name {
+			results = append(results, part.run())
+		}
+	}
+	if len(results) == 0 {
+		return fmt.Errorf("-only %s: there is no such part", only)
+	}
+	return errors.Join(results...)
+}
+
+// compareVerdicts sets the two statuses of each file side by side.
+func compareVerdicts(ctx context.Context, sup *cellblock.Supervisor, chromium *browser, wait time.Duration, files []string) error {
+	all, labels, err := readCorpus()
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		files = all
+	}
 	const row = "%-26s %-13s %-13s %s\n"
 	fmt.Printf(row, "artifact", "smoke", chromium.version, "")
 	counts := map[string]int{}

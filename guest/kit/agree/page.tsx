@@ -8,12 +8,13 @@ import { LoadError } from "../src/fault";
 import { loadArtifact, noComponent } from "../src/load";
 import { takeProgram } from "../src/program";
 import { Providers } from "../src/providers";
+import { looksWrong, useEverything } from "./script";
 
-let verdict = { status: "ok", message: "" };
+let verdict = { status: "ok", message: "", finding: "" };
 
 function report(error: unknown): void {
   if (verdict.status !== "ok") return;
-  verdict = { status: error instanceof LoadError && error.blame === "kit" ? "inconclusive" : "failed", message: String(error) };
+  verdict = { status: error instanceof LoadError && error.blame === "kit" ? "inconclusive" : "failed", message: String(error), finding: "" };
 }
 
 // An event with no error is the browser's own notice, such as that of a busy ResizeObserver.
@@ -46,10 +47,15 @@ async function run(waitMs: number, click: boolean): Promise<void> {
     );
   }
   await pause(waitMs);
-  for (const button of click ? document.querySelectorAll("button") : []) {
-    button.click();
-    await pause(100);
-  }
+  const after = async (ms = 100) => {
+    await pause(ms);
+    verdict.finding ||= looksWrong() ?? "";
+    return verdict.status === "ok";
+  };
+  if (!(await after(0)) || !click) return;
+  await useEverything(after);
+  // What a step set going with a timer may bring new controls.
+  if (await after(700)) await useEverything(after);
 }
 
 Object.assign(window, {

@@ -21,6 +21,8 @@ interface Memory {
   uses: number;
   /** Uses in a row that changed nothing. */
   idle: number;
+  /** Uses in a row that led to a page already seen. */
+  stale: number;
   /** Using it again led back to where it had been, as a toggle does. */
   cycles: boolean;
   /** The page on which it last did nothing. */
@@ -33,6 +35,7 @@ export const Rank = { fill: 0, enter: 1, fresh: 2, glance: 3, leave: 4, again: 5
 export class Plan {
   #memory = new Map<string, Memory>();
   #usesOfKind = new Map<string, number>();
+  #pages = new Set<string>();
   #step = 0;
   #last: Action | undefined;
   /** The pages that the last action's uses in a row have started from. */
@@ -66,13 +69,16 @@ export class Plan {
 
   #learn({ actions, state }: Survey): void {
     for (const { id, kind } of actions) {
-      if (!this.#memory.has(id)) this.#memory.set(id, { born: this.#step, opener: this.#last?.id, kind, uses: 0, idle: 0, cycles: false });
+      if (!this.#memory.has(id)) this.#memory.set(id, { born: this.#step, opener: this.#last?.id, kind, uses: 0, idle: 0, stale: 0, cycles: false });
     }
     const last = this.#last && this.#memory.get(this.#last.id);
+    const isNew = !this.#pages.has(state);
+    this.#pages.add(state);
     if (!last) return;
     if (last.uses++ === 0) this.#usesOfKind.set(last.kind, (this.#usesOfKind.get(last.kind) ?? 0) + 1);
     const unchanged = state === this.#streak.at(-1);
     last.idle = unchanged ? last.idle + 1 : 0;
+    if (!unchanged) last.stale = isNew ? 0 : last.stale + 1;
     last.idleAt = unchanged ? state : undefined;
     last.cycles ||= !unchanged && this.#streak.includes(state);
   }
@@ -87,18 +93,21 @@ export class Plan {
   #rank(action: Action, memory: Memory, state: string, restless: boolean, reopens: boolean): number | undefined {
     const { verb, id } = action;
     const alike = this.#usesOfKind.get(action.kind) ?? 0;
-    const { value } = action.element as Field;
+    const { value, type, form } = action.element as Field;
     if (memory.uses > 0) {
       // A form that was sent and emptied is filled in again for its other buttons.
       if (verb === "fill") return value === "" && memory.uses <= maxRefills && this.#last?.verb !== "fill" ? Rank.fill : undefined;
       if (verb !== "click" && verb !== "key") return undefined;
       if (memory.uses > maxRepeats || memory.idle > 1 || memory.idleAt === state) return undefined;
       if (reopens && memory.uses <= maxHoversAlike) return Rank.reopen;
-      if (memory.cycles || (restless && memory.uses > 2) || (leaves.test(id) && memory.uses > 3 && id !== this.#last?.id)) return undefined;
+      if (memory.cycles || memory.stale > 1 || (restless && memory.uses > 2) || (leaves.test(id) && memory.uses > 3 && id !== this.#last?.id)) return undefined;
       // Only one of a kind is pressed on and on before the others have had a turn.
       return id === this.#last?.id && (alike === 1 || memory.uses > 1) ? Rank.again : Rank.repeat;
     }
     if (alike >= (verb === "click" || verb === "key" || verb === "fill" ? maxAlike : maxHoversAlike)) return undefined;
+    // A form's choices are tried before it is sent.
+    const isChoice = verb === "pick" ? value !== action.value && !!form : verb === "click" && (type === "radio" || action.element.getAttribute("role") === "radio");
+    if (isChoice && alike < 5) return Rank.fill;
     switch (verb) {
       case "fill":
         return alike < 12 ? Rank.fill : Rank.rest;
