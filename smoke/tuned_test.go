@@ -34,3 +34,35 @@ func TestTuningKeepsAttributesAndProfilers(t *testing.T) {
 			return <React.Profiler id="a" onRender={(id, phase, ms) => phase === "mount" && set(phase + " " + typeof ms)}>{seen}</React.Profiler>`)},
 	})
 }
+
+// chart is a component with a line chart of the state rows, which holds parts.
+func chart(body, parts string) string {
+	return `import { LineChart, Line, XAxis, YAxis, Legend } from "recharts"
+		import { useEffect, useState } from "react"
+		export default function Demo() {
+			const [rows, setRows] = useState([{ n: "a", v: 1 }, { n: "b", v: 2 }]), [text, show] = useState("")
+			` + body + `
+			return <div>{text}<LineChart width={400} height={200} data={rows}><Line dataKey="v" />` + parts + `</LineChart></div>
+		}`
+}
+
+func TestATunedChartFollowsItsDataAndItsEvents(t *testing.T) {
+	later := func(code string) string { return "useEffect(() => void setTimeout(() => {" + code + "}, 500), [])" }
+	const click = `document.querySelector(".recharts-cartesian-axis-tick-label").dispatchEvent(new MouseEvent("click", { bubbles: true }))`
+	expect(t, smoke.OK, smoke.Options{}, []expectation{
+		{name: "data.jsx", markup: ">8000</tspan>", source: chart(later(`setRows([{ v: 5 }, { v: 7900 }])`), `<YAxis />`)},
+		{name: "axis.jsx", markup: ">60</tspan>", source: chart(later(`show("60")`), `<YAxis domain={[0, Number(text || 2)]} />`)},
+		{name: "portal.jsx", markup: "<div>tick a<", source: chart(later(click), `<XAxis dataKey="n" onClick={(tick) => show((old) => old + "tick " + tick.value)} />`)},
+		{name: "keys.jsx", warning: `unique "key" prop`, source: chart("", `{[<XAxis />, <YAxis />]}`)},
+		{name: "observer.jsx", markup: "title b", source: effect(`new MutationObserver(([record]) => show(record.attributeName + " " + ref.current.getAttributeNode("title").value))
+			.observe(ref.current, { attributes: true }); ref.current.setAttribute("title", "b")`)},
+	})
+}
+
+func TestPropsThatAChartGivesToTheArtifactStayFrozen(t *testing.T) {
+	const meddler = "const Meddler = (props) => { props.x = 1; return null }"
+	expect(t, smoke.Failed, smoke.Options{}, []expectation{
+		{name: "function.jsx", phase: "render", line: 5, message: "TypeError", source: chart(meddler, `<Legend content={Meddler} />`)},
+		{name: "element.jsx", phase: "render", line: 5, message: "TypeError", source: chart(meddler, `<XAxis tick={<Meddler />} />`)},
+	})
+}

@@ -86,7 +86,8 @@ function attributeName(element: Element, name: string): string {
 }
 
 const { removeAttribute, insertBefore } = Element.prototype;
-const AttrClass = Object.getPrototypeOf(Attr) as new (owner: Document, name: string, value: string) => Attr;
+// tuned/edits.json gives linkedom's class this method.
+const AttrClass = Object.getPrototypeOf(Attr) as { add(element: Element, name: string, value: string): void };
 
 define(Element.prototype, {
   insertBefore(node: Node, before: Node | null): Node {
@@ -107,7 +108,7 @@ define(Element.prototype, {
     name = attributeName(this, name);
     const text = `${value}`;
     const attribute = this.getAttributeNode(name);
-    if (!attribute) this.setAttributeNode(new AttrClass(this.ownerDocument, name, text));
+    if (!attribute) AttrClass.add(this, name, text);
     else if (attribute.value !== text) attribute.value = text;
     else return;
     if (name === "class") Reflect.set(this, classList, null);

@@ -14,6 +14,8 @@ export function styled<Base extends ElementType, Own extends object = object>(
   classes: string | ((props: Own) => string),
   own: (keyof Own & string)[] = [],
 ): FC<ComponentProps<Base> & Own & { asChild?: boolean }> {
+  // Merging them now leaves them parsed in the image.
+  if (typeof classes === "string") cn(classes);
   const Styled = (given: Props) => {
     const props = { ...given };
     for (const key of own) delete props[key];

@@ -18,8 +18,24 @@ const tunedDir = "kit/src/tuned"
 // An edit replaces text in the packages' files whose path starts with Files.
 type edit struct {
 	Files, From, To string
+	// Pattern stands in place of From, and To may then name its groups.
+	Pattern *regexp.Regexp
 
 	read, made atomic.Bool
+}
+
+func (e *edit) apply(text string) string {
+	if e.Pattern != nil {
+		return e.Pattern.ReplaceAllString(text, e.To)
+	}
+	return strings.ReplaceAll(text, e.From, e.To)
+}
+
+func (e *edit) sought() string {
+	if e.Pattern != nil {
+		return e.Pattern.String()
+	}
+	return e.From
 }
 
 // editPackages fails the build if a bundled package no longer has the text of one of its edits.
@@ -42,9 +58,9 @@ func editPackages(dir string) (api.Plugin, error) {
 					continue
 				}
 				e.read.Store(true)
-				if strings.Contains(text, e.From) {
+				if edited := e.apply(text); edited != text {
 					e.made.Store(true)
-					text = strings.ReplaceAll(text, e.From, e.To)
+					text = edited
 				}
 			}
 			return api.OnLoadResult{Contents: &text, Loader: api.LoaderDefault}, err
@@ -52,7 +68,7 @@ func editPackages(dir string) (api.Plugin, error) {
 		build.OnEnd(func(*api.BuildResult) (api.OnEndResult, error) {
 			for _, e := range edits {
 				if e.read.Load() && !e.made.Load() {
-					return api.OnEndResult{}, fmt.Errorf("%s no longer has %q; update %s/edits.json", e.Files, e.From, tunedDir)
+					return api.OnEndResult{}, fmt.Errorf("%s no longer has %q; update %s/edits.json", e.Files, e.sought(), tunedDir)
 				}
 			}
 			return api.OnEndResult{}, nil

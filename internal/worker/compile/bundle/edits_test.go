@@ -15,7 +15,7 @@ func TestAnEditIsMadeOrFailsTheBuild(t *testing.T) {
 	build := func(source string) (string, error) {
 		dir := t.TempDir()
 		err := os.CopyFS(dir, fstest.MapFS{
-			"kit/src/tuned/edits.json":    {Data: []byte(`[{"files": "a/", "from": "slow()", "to": "quick()"}, {"files": "unused/", "from": "x", "to": "y"}]`)},
+			"kit/src/tuned/edits.json":    {Data: []byte(`[{"files": "a/", "from": "slow()", "to": "quick()"}, {"files": "a/", "pattern": "use\\((\\w+)", "to": "used($1"}, {"files": "unused/", "from": "x", "to": "y"}]`)},
 			"kit/src/tuned/index.ts":      {Data: []byte(`export const quick = () => "tuned"`)},
 			"kit/src/entry.ts":            {Data: []byte(`import "a"; import "b"`)},
 			"kit/node_modules/a/index.js": {Data: []byte(source)},
@@ -27,7 +27,7 @@ func TestAnEditIsMadeOrFailsTheBuild(t *testing.T) {
 		return bundle.Build(dir, "kit/src/entry.ts", bundle.Kit)
 	}
 	code, err := build(`use(slow())`)
-	if err != nil || !strings.Contains(code, "use(quick())") || !strings.Contains(code, `"tuned"`) || !strings.Contains(code, "other(slow())") {
+	if err != nil || !strings.Contains(code, "used(quick())") || !strings.Contains(code, `"tuned"`) || !strings.Contains(code, "other(slow())") {
 		t.Errorf("got %s, %v", code, err)
 	}
 	if _, err := build(`use(renamed())`); err == nil || !strings.Contains(err.Error(), `a/ no longer has "slow()"`) {
