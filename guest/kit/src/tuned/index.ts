@@ -1,8 +1,8 @@
 // Quicker equals of the library code that charts spend their time in. edits.json puts them in place as the kit is bundled.
 // esbuild injects only the names that are listed here, and so no `export *`.
 export { tunedOmit, tunedSpread } from "./babel";
-export { tunedListenLater } from "./dom";
 export { tunedByText, tunedMemoize } from "./memoize";
+export { tunedListenLater } from "./portals";
 export { tunedAttributes, tunedElement, tunedHasNewProp, tunedHidden, tunedReact } from "./react";
 export { tunedDigitCount, tunedPicker } from "./recharts";
 export { tunedQuiet, tunedQuietly, tunedReducer, tunedSelection, tunedSelector } from "./store";

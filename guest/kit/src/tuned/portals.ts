@@ -1,6 +1,7 @@
-// Short cuts into the page's DOM, for what React does to it most.
+// React's listeners on a portal's container.
 
-const symbolOf = (holder: object, name: string) => Object.getOwnPropertySymbols(holder).find((symbol) => symbol.description === name);
+/** Where browser/events.ts keeps a target's listeners. */
+let listenersKey: symbol | undefined;
 
 /**
  * React adds some 140 listeners to a portal's container, and a chart has a dozen containers, which few events reach.
@@ -8,8 +9,11 @@ const symbolOf = (holder: object, name: string) => Object.getOwnPropertySymbols(
  */
 export function tunedListenLater(container: object, listen: (container: object) => void): void {
   // React has listened to the document since it made a root.
-  const listeners = (listenersKey ??= symbolOf(document, "listeners"));
-  if (!listeners || listeners in container) return listen(container);
+  const listeners = (listenersKey ??= Object.getOwnPropertySymbols(document).find((symbol) => symbol.description === "listeners"));
+  if (!listeners) return listen(container);
+  const present = Object.getOwnPropertyDescriptor(container, listeners);
+  // A getter is that of an earlier portal into this container.
+  if (present) return present.get ? undefined : listen(container);
   Object.defineProperty(container, listeners, {
     configurable: true,
     get() {
@@ -19,5 +23,3 @@ export function tunedListenLater(container: object, listen: (container: object) 
     },
   });
 }
-
-let listenersKey: symbol | undefined;
