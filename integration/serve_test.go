@@ -66,6 +66,7 @@ func TestServeRefusesBadRequests(t *testing.T) {
 		{"/v1/runs", `{"flows":{"f":{"input":{"type":7}}}}`, `flow "f"`},
 		{"/v1/runs", `{"flows":{"f":{"input":{"not":{"$ref":"#"}}}}}`, "back to itself"},
 		{"/v1/smoke", `{}`, `"source"`},
+		{"/v1/smoke", `{"source":"","failOn":["blank"]}`, "blank-page"},
 		{"/v1/smoke", `{"source":"","limits":{"steps":1}}`, "only limits"},
 		{"/v1/smoke", `{"source":"","fixtures":{"x":1}}`, "fixtures"},
 	} {
@@ -124,6 +125,10 @@ func TestServeRendersArtifacts(t *testing.T) {
 	d.client.Timeout = 10 * time.Minute
 	a := d.ok("POST", "/v1/smoke", `{"source":"export default () => <p>{null.x}</p>","name":"a.tsx","limits":{"timeMs":30000}}`)
 	if !strings.Contains(a.body, `"file":"a.tsx","status":"failed","phase":"render"`) {
+		t.Errorf("got %s", a.body)
+	}
+	a = d.ok("POST", "/v1/smoke", `{"source":"export default () => null","failOn":["blank-page"],"limits":{"timeMs":30000}}`)
+	if !strings.Contains(a.body, `"status":"failed"`) || !strings.Contains(a.body, `"findings":[{"kind":"blank-page"`) {
 		t.Errorf("got %s", a.body)
 	}
 	d.untilMetric(`cellblock_pool_waiting{pool="smoke"}`, 1)

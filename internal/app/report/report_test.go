@@ -146,3 +146,18 @@ func FuzzTextStaysText(f *testing.F) {
 		}
 	})
 }
+
+func TestFindingsAppearOnceInEachFormat(t *testing.T) {
+	item := Item{Level: Error, Label: "failed", File: "a.tsx", Line: 2, Message: "blank-page: empty", Findings: []Finding{
+		{Kind: "blank-page", Message: "empty", Line: 2, Fatal: true}, {Kind: "junk-text", Message: "NaN\n::error::x", Line: 5},
+	}}
+	for format, want := range map[Format]string{
+		Text:   "  | junk-text: line 5: NaN\n  | ::error::x\n",
+		GitHub: "::warning file=a.tsx,line=5,title=smoke finding%3A junk-text::NaN%0A::error::x\n",
+		JUnit:  "<system-out>junk-text: line 5: NaN&#xA;::error::x</system-out>",
+	} {
+		if got := render(t, format, item); !strings.Contains(got, want) || strings.Contains(got, "line 2: empty") || strings.Contains(got, "finding%3A blank") {
+			t.Errorf("%s: got\n%s", format, got)
+		}
+	}
+}

@@ -25,7 +25,7 @@ type Script struct {
 	HasDefault, CommonJS bool
 	// Imports are to be bound before it runs.
 	Imports []Import
-	// Warnings are for the cell's author.
+	// Warnings are for the author of the cell or artifact.
 	Warnings []string
 }
 

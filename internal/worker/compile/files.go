@@ -62,9 +62,10 @@ func Artifact(ext, code string) (script Script, err *Error) {
 		if ext == ".ts" {
 			other.Loader = api.LoaderTS
 		}
+		var warnings []string
 		if len(errs) > 0 {
 			if second, failed := transform(code, other); len(failed) == 0 {
-				out, errs = second, nil
+				out, errs, warnings = second, nil, strayWarnings(errs)
 			}
 		} else if ext == ".jsx" || ext == ".js" {
 			// TSX lets a name replace an imported one, which might be a type. JavaScript does not.
@@ -74,7 +75,8 @@ func Artifact(ext, code string) (script Script, err *Error) {
 				}
 			}
 		}
-		script, err = result(out, errs)
+		script, err = result(out, placeStray(code, errs))
+		script.Warnings = warnings
 	})
 	return script, err
 }

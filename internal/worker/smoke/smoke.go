@@ -45,6 +45,7 @@ func checkReact(inst *engine.Instance, request wire.Smoke, source string, fixtur
 	if err != nil {
 		v = unfinished(inst, request, script, err)
 	}
+	v.Warnings = append(v.Warnings, script.Warnings[:min(len(script.Warnings), wire.MaxWarnings)]...)
 	v.Findings = readComponent(script, source, fixtures).findings(inst)
 	return v, found.Markup
 }

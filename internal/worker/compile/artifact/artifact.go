@@ -39,5 +39,5 @@ func Compile(name, source string) (*Script, error) {
 		return nil, &Error{Message: failed.Error(), Line: failed.Line}
 	}
 	module.Map.Mappings = ";" + module.Map.Mappings // for the line that the linker puts first
-	return &Script{Code: link.Function(module.Code, module.Map), Map: module.Map}, nil
+	return &Script{Code: link.Function(module.Code, module.Map), Map: module.Map, Warnings: module.Warnings}, nil
 }
