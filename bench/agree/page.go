@@ -5,8 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
-	"github.com/cellblock-run/cellblock/internal/worker/compile/bundle"
+	"github.com/evanw/esbuild/pkg/api"
 )
 
 const kitDir = "guest/kit"
@@ -24,12 +25,16 @@ func buildPage() (html string, script []byte, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	code, err := bundle.Build(dir, "agree/page.tsx", bundle.Kit)
-	if err != nil {
-		return "", nil, err
+	// The browser gets the packages as they are published, without the edits that the kit's own build makes.
+	built := api.Build(api.BuildOptions{
+		AbsWorkingDir: dir, EntryPoints: []string{"agree/page.tsx"}, Bundle: true, MinifyWhitespace: true, JSX: api.JSXAutomatic,
+		Define: map[string]string{"process.env.NODE_ENV": `"development"`}, External: []string{"canvas"}, TsconfigRaw: "{}",
+	})
+	if len(built.Errors) > 0 {
+		return "", nil, fmt.Errorf("bundle the page:\n%s", strings.Join(api.FormatMessages(built.Errors, api.FormatMessagesOptions{}), ""))
 	}
 	theme, err := os.ReadFile(filepath.Join(kitDir, "src", "ui", "theme.css"))
 	html = fmt.Sprintf(`<!doctype html><meta charset="utf-8"><style type="text/tailwindcss">%s</style>`+
 		`<body><div id="root"></div><script src="/kit.js"></script>`, theme)
-	return html, []byte(code), err
+	return html, built.OutputFiles[0].Contents, err
 }
