@@ -1,5 +1,5 @@
 // The helpers that Babel wrote into Recharts.
-const { assign, hasOwn, keys } = Object;
+const { assign, hasOwn } = Object;
 
 /** Babel's object spread, which defines one property at a time. Its target is always a new object. */
 export function tunedSpread(target: object, ...parts: (object | null | undefined)[]): object {
@@ -19,7 +19,8 @@ function omitter(names: string[]): Omit {
   if (names.includes("key")) {
     const rest = omitter(names.filter((name) => name !== "key"));
     return (source) => {
-      const { key: _key, ...others } = rest(source) as { key?: unknown };
+      const others: { key?: unknown } = rest(source);
+      delete others.key;
       return others;
     };
   }
