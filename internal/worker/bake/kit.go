@@ -38,6 +38,7 @@ func bakeKit(b *builder) error {
 			{KitWebScript, "core/web/index.ts", bundle.Web},
 			{KitMainScript, "kit/src/image.ts", bundle.Kit},
 			{KitHeavyScript, "kit/src/heavy.ts", bundle.Kit},
+			{"kit-mermaid.js", "kit/src/mermaid.ts", bundle.Kit},
 		} {
 			code, err := bundle.Build(b.src, script.entry, script.kind)
 			if err != nil {

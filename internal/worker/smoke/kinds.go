@@ -25,8 +25,10 @@ func Check(inst *engine.Instance, request wire.Smoke, text string, fixtures json
 		v, markup = checkReact(inst, request, source.Text, fixtures)
 	case artifact.HTML:
 		v, markup = checkHTML(inst, request, source.InPlace(), fixtures)
-	case artifact.SVG, artifact.Mermaid:
-		v = wire.Verdict{Status: inconclusive, Message: fmt.Sprintf("%s is not checked.", source.Kind)}
+	case artifact.SVG:
+		v, markup = checkSVG(request, source)
+	case artifact.Mermaid:
+		v, markup = checkMermaid(inst, request, source)
 	}
 	if source.Unknown != "" && v.Status == failed {
 		v.Status, v.ThrottledAt = inconclusive, 0

@@ -23,6 +23,8 @@ type Source struct {
 	Text string
 	// Offset is how many of the file's lines come before Text.
 	Offset int
+	// Named is whether Text is a whole file of the kind that its name says.
+	Named bool
 	// Unknown names the file's kind, if it is one that has no check. Kind is then
 	// only worth a try: the file may pass as that, but a fault proves nothing.
 	Unknown string
@@ -73,9 +75,9 @@ func misnamed(named Kind, text string) (Source, error) {
 	case isReply("", text):
 		return inReply(text)
 	case isComponent(text):
-		named = React
+		return Source{Kind: React, Text: text}, nil
 	}
-	return Source{Kind: named, Text: text}, nil
+	return Source{Kind: named, Text: text, Named: true}, nil
 }
 
 func unnamed(text string) (Source, error) {

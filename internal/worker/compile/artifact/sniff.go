@@ -47,6 +47,7 @@ var diagrams = []string{
 	"graph", "flowchart", "sequenceDiagram", "classDiagram", "stateDiagram", "erDiagram", "journey", "gantt", "pie", "quadrantChart",
 	"requirementDiagram", "requirement", "gitGraph", "C4Context", "C4Container", "C4Component", "C4Dynamic", "C4Deployment", "mindmap",
 	"timeline", "zenuml", "sankey", "xychart", "block", "packet", "kanban", "architecture", "radar", "treemap", "info",
+	"agentflow", "c4-beta", "swimlane", "eventmodeling", "treeView", "ishikawa", "railroad", "venn", "wardley", "cynefin", "usecase", "json-beta", "yaml-beta",
 }
 
 func trimStart(text string) string { return strings.TrimLeft(text, "\ufeff \t\r\n") }
