@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/cellblock-run/cellblock/internal/host/check"
-	"github.com/cellblock-run/cellblock/internal/host/check/markup"
+	"github.com/cellblock-run/cellblock/internal/host/check/smoke"
 	"github.com/cellblock-run/cellblock/internal/wire"
 )
 
@@ -24,15 +24,15 @@ type fileCheck struct {
 }
 
 // renderFile judges an artifact's main component or, if it has none, each one that it exports.
-func (c *checker) renderFile(ctx context.Context, artifact Artifact) (wire.Verdict, string, error) {
+func (c *checker) renderFile(ctx context.Context, artifact Artifact) (wire.Verdict, smoke.Page, error) {
 	setup, err := c.setupFor(artifact)
 	if err != nil {
-		return wire.Verdict{}, "", err
+		return wire.Verdict{}, smoke.Page{}, err
 	}
 	f := fileCheck{c, artifact, time.Now().Add(c.Time)}
-	first, html, err := f.component(ctx, setup, c.Time)
+	first, page, err := f.component(ctx, setup, c.Time)
 	if err != nil || len(first.Components) < 2 {
-		return first, html, err
+		return first, page, err
 	}
 	names, verdicts := first.Components, []wire.Verdict{first}
 	for i, name := range names[1:] {
@@ -45,20 +45,18 @@ func (c *checker) renderFile(ctx context.Context, artifact Artifact) (wire.Verdi
 		if err != nil {
 			v = wire.Verdict{Status: string(Inconclusive), Message: "The check could not be made: " + err.Error()}
 		}
-		if verdicts = append(verdicts, v); len(html)+len(more) <= markup.MaxBytes {
-			html += more
-		}
+		verdicts, page = append(verdicts, v), page.Join(more)
 		if errors.Is(err, check.ErrLate) || ctx.Err() != nil {
 			break
 		}
 	}
-	return merge(names, verdicts), html, nil
+	return merge(names, verdicts), page, nil
 }
 
 // once makes one render with that setup.
-func (f fileCheck) once(ctx context.Context, setup wire.Setup, limit time.Duration) (wire.Verdict, string, error) {
+func (f fileCheck) once(ctx context.Context, setup wire.Setup, limit time.Duration) (wire.Verdict, smoke.Page, error) {
 	if limit <= 0 {
-		return wire.Verdict{}, "", check.ErrLate
+		return wire.Verdict{}, smoke.Page{}, check.ErrLate
 	}
 	c := *f.checker
 	if c.setup = setup; limit < c.Time {
@@ -68,22 +66,22 @@ func (f fileCheck) once(ctx context.Context, setup wire.Setup, limit time.Durati
 }
 
 // component judges one export, and follows up a failure that the lack of a parent or of props may have caused.
-func (f fileCheck) component(ctx context.Context, setup wire.Setup, limit time.Duration) (wire.Verdict, string, error) {
-	v, html, err := f.once(ctx, setup, limit)
+func (f fileCheck) component(ctx context.Context, setup wire.Setup, limit time.Duration) (wire.Verdict, smoke.Page, error) {
+	v, page, err := f.once(ctx, setup, limit)
 	if err != nil {
-		return v, html, err
+		return v, page, err
 	}
 	// The nesting is our guess, so only a success counts.
 	for nested := setup; len(v.Within) > len(nested.Within) && len(v.Within) <= maxNesting; {
 		nested.Within = v.Within
-		next, html, err := f.once(ctx, nested, min(limit, time.Until(f.deadline)))
+		next, page, err := f.once(ctx, nested, min(limit, time.Until(f.deadline)))
 		if err == nil && Status(next.Status) == OK {
-			return next, html, nil
+			return next, page, nil
 		}
 		v.Within = next.Within
 	}
 	if v.Doubt == nil || Status(v.Status) != Failed {
-		return v, html, nil
+		return v, page, nil
 	}
 	setup.Doubt = v.Doubt
 	second, _, err := f.once(ctx, setup, time.Until(f.deadline))
@@ -97,7 +95,7 @@ func (f fileCheck) component(ctx context.Context, setup wire.Setup, limit time.D
 		v.Message = wire.ClipText(fmt.Sprintf("The component needs the %s %s, which it was not given. Use --props, or a --wrapper that passes what JSON can't hold.\n%s",
 			what, strings.Join(needs, ", "), v.Message))
 	}
-	return v, html, nil
+	return v, page, nil
 }
 
 // merge gives the worst of the components' verdicts, with the message of each that is as bad.

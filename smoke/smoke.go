@@ -1,4 +1,5 @@
-// Package smoke finds out whether a React artifact survives its first render.
+// Package smoke finds out whether an artifact survives its first render: a React
+// component, an HTML page, an SVG drawing or a Mermaid diagram.
 //
 //	verdict, err := smoke.Check(ctx, sup, smoke.Artifact{Name: "a.tsx", Source: source}, smoke.Options{})
 //
@@ -33,12 +34,13 @@ import (
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
-// Artifact is one component's source.
+// Artifact is one file's text.
 type Artifact struct {
-	// Name is its file name, which the verdict repeats. A name that ends in
-	// ".md" makes Source a Markdown reply. Default: "artifact.tsx".
+	// Name is its file name, which the verdict repeats. Its ending gives the kind:
+	// ".tsx", ".jsx", ".html", ".svg", ".mmd", or ".md" for a Markdown reply. With no
+	// ending, Source decides. With no name, the verdict says "artifact.tsx".
 	Name string
-	// Source is TSX or JSX, at most 4 MiB of it.
+	// Source may have 4 MiB.
 	Source string
 	// Path is where the file is on this machine, if it is one. A source file in the folder of
 	// [Options.Kit] may import its neighbours, and so can read the app's sources: set Path
@@ -59,6 +61,8 @@ type Options struct {
 	FailOn []FindingKind
 	// Markup fills in [Verdict.Markup].
 	Markup bool
+	// Preview fills in [Verdict.Preview].
+	Preview bool
 	// Fixtures answer tools and fetch. Default: nothing is ever answered.
 	Fixtures Fixtures
 	// Wrapper exports a component that takes children, to render around each
@@ -195,25 +199,25 @@ func Versions(ctx context.Context, sup *cellblock.Supervisor, options Options) (
 }
 
 // ask starts a worker for one request.
-func (c *checker) ask(ctx context.Context, request ipc.Message, lines int, limit time.Duration) (answer wire.Verdict, markup string, err error) {
+func (c *checker) ask(ctx context.Context, request ipc.Message, lines int, limit time.Duration) (answer wire.Verdict, page smoke.Page, err error) {
 	if c.broken != nil {
-		return answer, "", c.broken
+		return answer, page, c.broken
 	}
 	worker, err := check.Start(ctx, c.workers, c.job, jail.Limits{MemoryBytes: c.MemoryBytes, CPU: 2*c.Time + 5*time.Second})
 	if err != nil {
-		return answer, "", err
+		return answer, page, err
 	}
 	defer worker.Close()
 	if c.setup.Files {
 		release, err := images.ServeApp(worker, c.Kit.dir)
 		if err != nil {
-			return answer, "", err
+			return answer, page, err
 		}
 		defer release()
 	}
 	reply, err := worker.Ask(ctx, request, jail.Budget{Compute: limit})
 	if err != nil {
-		return answer, "", err
+		return answer, page, err
 	}
-	return smoke.Read(request.Kind, reply, lines)
+	return smoke.Read(request.Kind, reply, lines, c.Preview)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/check/markup"
+	"github.com/cellblock-run/cellblock/internal/host/check/smoke"
 	"github.com/cellblock-run/cellblock/internal/host/jail"
 	"github.com/cellblock-run/cellblock/internal/wire"
 )
@@ -62,12 +63,15 @@ type Verdict struct {
 	// Markup is the sanitised HTML of the page before any interaction, if
 	// [Options.Markup] asked for it. Past 128 KiB it is dropped, with a warning.
 	Markup string `json:"markup,omitempty"`
+	// Preview is that page as a whole document, if [Options.Preview] asked for it: with its own
+	// style sheets, and a label for each thing that was dropped. Show it only in a sandboxed frame.
+	Preview string `json:"-"`
 	// Ms is the whole check's wall time, the worker's start included.
 	Ms int64 `json:"ms"`
 }
 
 func (c *checker) maxMarkup() int {
-	if c.Markup {
+	if c.Markup || c.Preview {
 		return markup.MaxBytes
 	}
 	return 0
@@ -80,7 +84,7 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 		v.Message = fmt.Sprintf("The source is %d bytes, and the cap is %d MiB.", len(artifact.Source), cell.MaxSourceBytes>>20)
 		return v, nil
 	}
-	answer, html, err := c.renderFile(ctx, artifact)
+	answer, page, err := c.renderFile(ctx, artifact)
 	if ctx.Err() != nil {
 		return Verdict{}, context.Cause(ctx)
 	}
@@ -91,8 +95,8 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 			v.Findings = append(v.Findings, Finding{Kind: FindingKind(f.Kind), Message: f.Message, Line: f.Line})
 		}
 		v.failOn(c.FailOn)
-		if c.Markup {
-			v.Markup = html
+		if v.Preview = page.Preview; c.Markup {
+			v.Markup = page.Markup
 		}
 	}
 	if death, ok := errors.AsType[*jail.Death](err); ok && death.Reason == cell.KilledDeadline {
@@ -108,7 +112,7 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 
 // render asks a worker for its verdict. Throttling reorders timers, so a failure
 // under it counts only if a second worker, whose timers run on time, fails too.
-func (c *checker) render(ctx context.Context, name, source string) (wire.Verdict, string, error) {
+func (c *checker) render(ctx context.Context, name, source string) (wire.Verdict, smoke.Page, error) {
 	request := wire.Smoke{
 		Name: name, SourceSize: len(source),
 		Interact: c.Interact, MaxMarkup: c.maxMarkup(), Time: c.Time, MemoryBytes: c.MemoryBytes,
@@ -118,17 +122,17 @@ func (c *checker) render(ctx context.Context, name, source string) (wire.Verdict
 	blob := slices.Concat([]byte(source), setup, c.fixtures)
 	lines, deadline := strings.Count(source, "\n")+1, time.Now().Add(c.Time)
 	doubtful := func(v wire.Verdict) bool { return Status(v.Status) == Failed && v.ThrottledAt > 0 }
-	first, html, err := c.ask(ctx, wire.Message(wire.KindSmoke, request, blob), lines, c.Time)
+	first, page, err := c.ask(ctx, wire.Message(wire.KindSmoke, request, blob), lines, c.Time)
 	if err != nil || !doubtful(first) {
-		return first, html, err
+		return first, page, err
 	}
 	if request.PromptUntil, request.Time = first.ThrottledAt, time.Until(deadline); request.Time > 0 {
-		second, html, err := c.ask(ctx, wire.Message(wire.KindSmoke, request, blob), lines, request.Time)
+		second, page, err := c.ask(ctx, wire.Message(wire.KindSmoke, request, blob), lines, request.Time)
 		if err == nil && Status(second.Status) != Inconclusive && !second.CutShort && !doubtful(second) {
-			return second, html, nil
+			return second, page, nil
 		}
 	}
 	first.Status = string(Inconclusive)
 	first.Message += "\nThe check had slowed the artifact's timers, which may be the cause, and could not confirm this with them on time."
-	return first, html, nil
+	return first, page, nil
 }

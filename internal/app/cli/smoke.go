@@ -25,6 +25,7 @@ type smokeCommand struct {
 	limits                      cell.Limits
 	format                      report.Format
 	fixtures, page, stdinName   string
+	include                     []string
 	failOn                      []string
 	json, markup, strict, about bool
 }
@@ -33,9 +34,9 @@ func newSmokeCommand(a *app) *cobra.Command {
 	s := &smokeCommand{app: a}
 	cmd := &cobra.Command{
 		Use:   "smoke [PATH... | -]",
-		Short: "Render React artifacts, and give one verdict each",
-		Long: `Compile and mount each artifact in a confined worker of its own. A folder stands
-for the .tsx and .jsx files under it, and for the Markdown replies there that hold one.
+		Short: "Render React, HTML, SVG and Mermaid artifacts, and give one verdict each",
+		Long: `Check each artifact in a confined worker of its own. A folder stands for the .tsx
+and .jsx files under it, the Markdown replies there that hold one, and what --include adds.
 
 "failed" is a fault that a browser would show too, and exits 1. "inconclusive" names
 something that the check lacks, and exits 0 unless --strict.`,
@@ -46,6 +47,7 @@ something that the check lacks, and exits 0 unless --strict.`,
 	flags.Var(&s.format, "format", "how verdicts are written: text, json, junit or github")
 	flags.BoolVar(&s.json, "json", false, "the same as --format json")
 	flags.StringVar(&s.page, "report", "", "also write an HTML `file` with each verdict and a preview")
+	flags.StringArrayVar(&s.include, "include", nil, "also check a folder's files that match this `glob`, such as '*.html'; may be repeated")
 	flags.BoolVar(&s.markup, "markup", false, "add the page's sanitised markup to each verdict")
 	flags.BoolVar(&s.options.Interact, "interact", false, "then use the page: type, pick, click, hover and press keys")
 	flags.StringSliceVar(&s.failOn, "fail-on", nil, "fail an artifact for these `kinds` of finding: undefined-name, blank-page, junk-text")
@@ -102,7 +104,7 @@ func (s *smokeCommand) prepare(args []string) ([]string, error) {
 		s.options.FailOn = append(s.options.FailOn, kind)
 	}
 	s.options.Time, s.options.MemoryBytes = s.limits.Time, s.limits.MemoryBytes
-	s.options.Markup = s.markup || s.page != ""
+	s.options.Markup, s.options.Preview = s.markup, s.page != ""
 	if err := s.setup.read(&s.options); err != nil {
 		return nil, err
 	}
@@ -124,7 +126,15 @@ func (s *smokeCommand) prepare(args []string) ([]string, error) {
 		}
 		args = []string{"-"}
 	}
-	return findArtifacts(args)
+	include, err := parseGlobs(s.include)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := findArtifacts(args, include)
+	if err != nil || s.page == "" {
+		return paths, err
+	}
+	return withoutReport(paths, s.page)
 }
 
 func (s *smokeCommand) versions(ctx context.Context, sup *cellblock.Supervisor) error {
@@ -153,7 +163,7 @@ func (s *smokeCommand) run(ctx context.Context, sup *cellblock.Supervisor, paths
 			artifact, err := s.readArtifact(ctx, path)
 			if err != nil {
 				unreadable = append(unreadable, err)
-			} else if !yield(artifact) {
+			} else if out.expect(artifact.Source); !yield(artifact) {
 				return
 			}
 		}

@@ -11,13 +11,14 @@ import (
 	"strings"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/app/report/htmlreport"
 	"github.com/cellblock-run/cellblock/internal/shared/fence"
 	"github.com/cellblock-run/cellblock/internal/shared/textfile"
 	"github.com/cellblock-run/cellblock/smoke"
 )
 
 // findArtifacts puts each folder's artifacts, in name order, in the folder's place.
-func findArtifacts(args []string) ([]string, error) {
+func findArtifacts(args []string, include globs) ([]string, error) {
 	var paths []string
 	for i, arg := range args {
 		if arg == "-" {
@@ -33,7 +34,7 @@ func findArtifacts(args []string) ([]string, error) {
 		}
 		found := []string{arg}
 		if info.IsDir() {
-			if found, err = artifactsUnder(arg); err != nil {
+			if found, err = artifactsUnder(arg, include); err != nil {
 				return nil, err
 			}
 		}
@@ -42,7 +43,7 @@ func findArtifacts(args []string) ([]string, error) {
 	return paths, nil
 }
 
-func artifactsUnder(dir string) (paths []string, err error) {
+func artifactsUnder(dir string, include globs) (paths []string, err error) {
 	// The separator makes the walk enter dir even if it is a link.
 	root := dir + string(filepath.Separator)
 	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -51,22 +52,29 @@ func artifactsUnder(dir string) (paths []string, err error) {
 			return err
 		case skipped && entry.IsDir():
 			return filepath.SkipDir
-		case !skipped && !entry.IsDir() && isArtifact(path):
+		case !skipped && !entry.IsDir() && isArtifact(path, include.match(dir, path)):
 			paths = append(paths, path)
 		}
 		return nil
 	})
 	if err == nil && len(paths) == 0 {
-		err = fmt.Errorf("%s has no .tsx or .jsx file, and no Markdown reply that holds one", dir)
+		hint := "; --include '*.html' adds other kinds"
+		if len(include) > 0 {
+			hint = ", and nothing that --include matches"
+		}
+		err = fmt.Errorf("%s has no .tsx or .jsx file, and no Markdown reply that holds one%s", dir, hint)
 	}
 	return paths, err
 }
 
 // isArtifact tells a folder's artifacts from its READMEs and helper scripts.
-func isArtifact(path string) bool {
+func isArtifact(path string, included bool) bool {
 	// Reading a pipe would wait for ever. A broken link is reported when it is read.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return false
+	}
+	if included {
+		return !htmlreport.IsReport(path)
 	}
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".tsx", ".jsx":
@@ -81,6 +89,30 @@ func isArtifact(path string) bool {
 		})
 	}
 	return false
+}
+
+// withoutReport sees that --report overwrites no artifact, and that an earlier report is not taken for one.
+func withoutReport(paths []string, page string) ([]string, error) {
+	target, _ := os.Stat(page) // nil is the same as no file
+	others := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && os.SameFile(info, target)
+	})
+	if htmlreport.IsReport(page) && len(others) > 0 {
+		return others, nil
+	}
+	hasExtension := func(path string, extensions ...string) bool {
+		return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+	}
+	// With its own value forgotten, --report takes the first artifact for it.
+	if hasExtension(page, ".tsx", ".jsx", ".ts", ".js", ".md", ".markdown", ".json", ".svg", ".mmd", ".mermaid") {
+		return nil, fmt.Errorf("--report %s looks like an input, which it would overwrite: name an .html file", page)
+	}
+	amongPages := slices.ContainsFunc(paths, func(path string) bool { return hasExtension(path, ".html", ".htm", ".svg", ".mmd", ".mermaid") })
+	if len(others) < len(paths) || amongPages && target != nil && target.Size() > 0 {
+		return nil, fmt.Errorf("--report %s looks like an input, which it would overwrite: name a new file or an earlier report", page)
+	}
+	return paths, nil
 }
 
 // readArtifact gives up when ctx ends, since stdin may never.

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cellblock-run/cellblock"
@@ -31,6 +31,9 @@ type smokeOutput struct {
 	done, total int
 	findings    int
 	bar         bool
+
+	mu      sync.Mutex
+	sources []string // of the artifacts whose verdicts are to come
 }
 
 func (s *smokeCommand) openOutput(ctx context.Context, sup *cellblock.Supervisor, paths []string) (*smokeOutput, error) {
@@ -39,10 +42,6 @@ func (s *smokeCommand) openOutput(ctx context.Context, sup *cellblock.Supervisor
 		total: len(paths), bar: isTerminal(s.stderr) && len(paths) > 1,
 	}
 	if s.page != "" {
-		// With its own value forgotten, --report takes the first artifact for it.
-		if slices.Contains([]string{".tsx", ".jsx", ".ts", ".js", ".md", ".markdown", ".json"}, strings.ToLower(filepath.Ext(s.page))) {
-			return nil, fmt.Errorf("--report %s looks like an input, which it would overwrite: name an .html file", s.page)
-		}
 		var err error
 		if o.pageFile, err = os.Create(s.page); err != nil {
 			return nil, fmt.Errorf("--report: %w", err)
@@ -56,11 +55,24 @@ func (s *smokeCommand) openOutput(ctx context.Context, sup *cellblock.Supervisor
 	return o, nil
 }
 
-func (o *smokeOutput) write(v smoke.Verdict) error {
-	preview := v.Markup
-	if !o.markup {
-		v.Markup = ""
+// expect keeps an artifact's source for the report. Verdicts come in the same order, on another goroutine.
+func (o *smokeOutput) expect(source string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.pageWriter != nil {
+		o.sources = append(o.sources, source)
 	}
+}
+
+func (o *smokeOutput) nextSource() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	source := o.sources[0]
+	o.sources = slices.Delete(o.sources, 0, 1)
+	return source
+}
+
+func (o *smokeOutput) write(v smoke.Verdict) error {
 	item := report.Item{
 		Level: report.Pass, Label: string(v.Status), File: v.File, Line: v.Line, Name: string(v.Phase), Message: v.Message,
 		Detail: v.ComponentStack, Warnings: v.Warnings, Elapsed: time.Duration(v.Ms) * time.Millisecond, JSON: v,
@@ -77,7 +89,7 @@ func (o *smokeOutput) write(v smoke.Verdict) error {
 		item.Level = report.Skipped
 	}
 	if o.pageWriter != nil {
-		if err := o.pageWriter.Write(item, preview); err != nil {
+		if err := o.pageWriter.Write(item, o.nextSource(), v.Preview); err != nil {
 			return fmt.Errorf("--report: %w", err)
 		}
 	}

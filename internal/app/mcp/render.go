@@ -15,8 +15,8 @@ import (
 const renderSchema = `{
   "type": "object",
   "properties": {
-    "source": {"type": "string", "description": "One file of TSX or JSX that exports a component."},
-    "name": {"type": "string", "description": "Its file name. One that ends in .md makes the source a Markdown reply. Default: artifact.tsx."},
+    "source": {"type": "string", "description": "One file: TSX or JSX that exports a component, an HTML page, an SVG drawing, a Mermaid diagram, or a Markdown reply that holds one of them."},
+    "name": {"type": "string", "description": "Its file name, ending in .tsx, .jsx, .html, .svg, .mmd or .md. Without one, the source decides the kind."},
     "props": {"type": "object", "description": "Props to render the component with."},
     "interact": {"type": "boolean", "description": "Also use the page: type, pick, click, hover and press keys."},
     "failOn": {"type": "array", "items": {"type": "string", "enum": ["undefined-name", "blank-page", "junk-text"]}, "description": "The kinds of finding that make the status failed."},
@@ -28,10 +28,11 @@ const renderSchema = `{
 
 func renderTool() *mcp.Tool {
 	return &mcp.Tool{
-		Name: "smoke_render", Title: "Check a React component", InputSchema: json.RawMessage(renderSchema),
-		Description: "Mount a React component in a sandbox, and report whether it survives its first render and effects. " +
+		Name: "smoke_render", Title: "Check a component, page, drawing or diagram", InputSchema: json.RawMessage(renderSchema),
+		Description: "Mount a React component or load an HTML page in a sandbox, and report whether it survives its first render and effects; " +
+			"or check that an SVG drawing is well formed, or that a Mermaid diagram parses. " +
 			`The status is "ok", "failed" (with the phase, message and line to fix) or "inconclusive" ` +
-			"(the check lacked something, which says nothing against the component). " +
+			"(the check lacked something, which says nothing against the artifact). " +
 			`"findings" lists likely faults that throw nothing: an undefined name, a blank page, or text such as NaN.`,
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
 	}

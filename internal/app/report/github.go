@@ -24,7 +24,7 @@ func annotations(suite string, item Item) string {
 	case Error:
 		out += command("error", item.File, item.Line, title, message)
 	}
-	for _, f := range item.otherFindings() {
+	for _, f := range item.OtherFindings() {
 		level := "warning"
 		if f.Fatal {
 			level = "error"

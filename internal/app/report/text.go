@@ -46,8 +46,8 @@ func (item Item) body() string {
 	return strings.Trim(item.Message+"\n"+strings.Trim(item.Detail, "\n"), "\n")
 }
 
-// otherFindings leaves out the one that the item's own message repeats.
-func (item Item) otherFindings() []Finding {
+// OtherFindings leaves out the one that the item's own message repeats.
+func (item Item) OtherFindings() []Finding {
 	return slices.DeleteFunc(slices.Clone(item.Findings), func(f Finding) bool {
 		return f.Line == item.Line && f.Kind+": "+f.Message == item.Message
 	})
@@ -55,7 +55,7 @@ func (item Item) otherFindings() []Finding {
 
 // remarks are the lines that follow an item's body.
 func (item Item) remarks() (lines []string) {
-	for _, f := range item.otherFindings() {
+	for _, f := range item.OtherFindings() {
 		if f.Line > 0 {
 			f.Message = fmt.Sprintf("line %d: %s", f.Line, f.Message)
 		}

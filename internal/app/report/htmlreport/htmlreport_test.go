@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -19,6 +20,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/host/cache/assets"
 	"github.com/cellblock-run/cellblock/internal/testing/testbrowser"
 	"github.com/cellblock-run/cellblock/internal/testing/testrig"
+	"github.com/cellblock-run/cellblock/smoke"
 )
 
 type verdict struct {
@@ -34,7 +36,7 @@ func write(t *testing.T, kitDir string, verdicts ...verdict) string {
 		t.Fatal(err)
 	}
 	for _, v := range verdicts {
-		if err := w.Write(v.Item, v.markup); err != nil {
+		if err := w.Write(v.Item, "one\n\ttwo\n<b>three</b>\nfour\n", v.markup); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -73,14 +75,9 @@ func inPreview(n int, expression string) chromedp.Action[string] {
 }
 
 func TestInChromium(t *testing.T) {
-	browser, trap := testbrowser.Start(t), testbrowser.Trap(t)
-	kit, err := (*host.Supervisor)(testrig.Open(t)).Workers().Dir(t.Context(), assets.Kit)
-	if err != nil {
-		t.Fatal(err)
-	}
+	trap := testbrowser.Trap(t)
 	hostile := fmt.Sprintf(`</pre><img src="%s/text" onerror="window.ran = true"><script>window.ran = true</script>`, trap)
-	path := filepath.Join(t.TempDir(), "report.html")
-	text := write(t, kit,
+	tab := open(t,
 		verdict{report.Item{Label: "ok", File: "card.tsx", Warnings: []string{"Each child in a list should have a unique key."}},
 			`<p class="m-6 rounded-xl bg-primary p-4 text-2xl text-white shadow-lg">Styled</p>`},
 		verdict{report.Item{Level: report.Error, Label: "failed", File: hostile, Line: 3, Name: "render", Message: hostile, Detail: hostile}, ""},
@@ -88,11 +85,6 @@ func TestInChromium(t *testing.T) {
 			`<p class="fixed inset-0 z-50 bg-red-100 bg-[url(TRAP/class)] [body:has(&)]:p-9 before:content-['</style><img/src=TRAP/css>']"
 			style="background-image:url(TRAP/style)"><a href="TRAP/link">Cover</a></p>`, "TRAP", trap)},
 	)
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-
-	tab := browser.Open(t, "file://"+path)
 	tab.Expect(`document.querySelector("header p").textContent`, "2 ok, 1 failed")
 	tab.Expect(`document.querySelector(".message").textContent`, hostile)
 	const look = `((p) => [p.padding, p.position, p.backgroundImage, getComputedStyle(document.body).padding,
@@ -104,4 +96,65 @@ func TestInChromium(t *testing.T) {
 	}
 	tab.Expect(`[window.ran, document.images.length, document.elementFromPoint(40, 40).localName]`, ",0,h1")
 	tab.Screenshot("report")
+}
+
+func TestFailuresComeFirstAndFiltersHideTheRest(t *testing.T) {
+	tab := open(t,
+		verdict{report.Item{Label: "ok", File: "a.tsx"}, ""},
+		verdict{report.Item{Label: "ok", File: "b.tsx", Findings: []report.Finding{{Kind: "junk-text", Message: "NaN", Line: 4}}}, ""},
+		verdict{report.Item{Level: report.Skipped, Label: "inconclusive", File: "c.tsx"}, ""},
+		verdict{report.Item{Level: report.Error, Label: "failed", File: "d.tsx", Line: 3, Message: "TypeError"}, ""},
+	)
+	const shown = `[...document.querySelectorAll("h2")].filter((h) => h.offsetParent).map((h) => h.childNodes[1].data.trim()[0]).join("") + document.getElementById("none").hidden`
+	tab.Expect(shown, "dcbatrue")
+	tab.Expect(`[...document.querySelectorAll("mark")].map((m) => m.dataset.line + m.textContent)`, "3<b>three</b>\n,4four\n")
+	tab.Eval(`document.getElementById("show-unsure").click()`)
+	tab.Expect(shown, "dbatrue")
+	for words, want := range map[string]string{"typeerror D.tsx": "dtrue", "junk": "btrue", "c.tsx": "false"} {
+		tab.Eval(fmt.Sprintf(`document.getElementById("words").select(), document.execCommand("insertText", false, %q)`, words))
+		tab.Expect(shown, want)
+	}
+}
+
+func TestPreviewsLookLikeTheirPagesOnAPhone(t *testing.T) {
+	trap := testbrowser.Trap(t)
+	chart, err := smoke.Check(t.Context(), testrig.Open(t), smoke.Artifact{Source: `export default () => <><p/>
+		<ResponsiveContainer height={200}><LineChart data={[{n: 1}, {n: 2}]}><Line dataKey="n" stroke="hsl(var(--chart-1))" /></LineChart></ResponsiveContainer>
+		<LineChart width={800} height={200} data={[{n: 1}]}><Legend /><Line dataKey="n" /></LineChart></>`}, smoke.Options{Preview: true, Time: time.Minute})
+	if err != nil {
+		t.Fatal(err)
+	}
+	tab := open(t, verdict{report.Item{Label: "ok"}, chart.Preview}, verdict{report.Item{Label: "ok"}, strings.ReplaceAll(`<html><head>
+		<link rel="stylesheet" href="TRAP/link"><style>@import "TRAP/import"; @font-face { font-family: a; src: url(TRAP/font) }
+		body.dark &gt; #a { color: teal; font-family: a; background: url(TRAP/image) } canvas { width: 90px }</style></head>
+		<body class="dark"><p id="a">a</p><canvas></canvas><input type="password"><img src="TRAP/img" alt="Cat"><iframe src="TRAP/frame"></iframe></body></html>`, "TRAP", trap)})
+	testbrowser.Run(tab, chromedp.EmulateViewport(375, 1200))
+	for n, c := range [][2]string{
+		{`[getComputedStyle(document.querySelector(".recharts-line-curve")).stroke,
+			...[...document.querySelectorAll(".recharts-wrapper > svg, .recharts-legend-wrapper")].map((e) => e.getBoundingClientRect()).map((r) => r.width > 300 && r.right <= 375)].join()`,
+			"color(srgb 0.207843 0.411765 0.831373),true,true,true"},
+		{`((p) => [p.color, p.marginTop, document.querySelector("[data-gap]").offsetWidth, ...[...document.querySelectorAll("[data-gap]")].map((e) => e.innerText)].join())(getComputedStyle(document.querySelector("p")))`,
+			"rgb(0, 128, 128),16px,90,canvas,password field,image: Cat,frame"},
+	} {
+		if got := testbrowser.Run(tab, inPreview(n, c[0])); got != c[1] {
+			t.Errorf("preview %d: got %s, want %s", n, got, c[1])
+		}
+	}
+	tab.Expect(`[document.querySelector(".left-out").textContent.split(" · ").length, document.documentElement.scrollWidth]`, "8,375")
+}
+
+func open(t *testing.T, verdicts ...verdict) *testbrowser.Tab {
+	t.Helper()
+	kit, err := (*host.Supervisor)(testrig.Open(t)).Workers().Dir(t.Context(), assets.Kit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "report.html")
+	if err := os.WriteFile(path, []byte(write(t, kit, verdicts...)), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if !htmlreport.IsReport(path) {
+		t.Error("the report is not known for one")
+	}
+	return testbrowser.Start(t).Open(t, "file://"+path)
 }

@@ -126,6 +126,33 @@ const cssFunctions = `var env calc min max clamp round mod rem abs sign pow sqrt
 const classFunctions = `not is where has nth-child nth-last-child nth-of-type nth-last-of-type
 	theme spacing alpha media supports`
 
+// The at-rules that a style sheet may have. Absent on purpose: import, font-face and counter-style
+// (they load), namespace, scope and page, and view-transition (it acts on the whole document).
+const atRules = `media supports container layer keyframes -webkit-keyframes property starting-style`
+
+// The functions of selectors. Absent on purpose: host, host-context, slotted, part and picker.
+const selectorFunctions = `not is where has nth-child nth-last-child nth-of-type nth-last-of-type lang dir`
+
+// What a style sheet's values and conditions may call besides.
+const sheetFunctions = `attr counters selector style`
+
+// What a preview adds to SVG. The href of a referring tag may name a part of the same drawing.
+const (
+	previewSVGTags = `use symbol textPath feTurbulence feDisplacementMap feMorphology feComponentTransfer
+		feFuncR feFuncG feFuncB feFuncA feDiffuseLighting feSpecularLighting feDistantLight fePointLight feSpotLight`
+	previewSVGAttrs = `startOffset baseFrequency numOctaves seed scale radius xChannelSelector yChannelSelector tableValues
+		slope intercept surfaceScale specularConstant specularExponent diffuseConstant azimuth elevation z primitiveUnits`
+	referringTags = `use textPath linearGradient radialGradient`
+)
+
+// Tags that show nothing, so a preview leaves no gap for them.
+const unseenTags = `head title meta link base script noscript template datalist map area source track param metadata`
+
+// The labels of the gaps that a preview leaves.
+var gapLabels = map[string]string{
+	"canvas": "canvas", "iframe": "frame", "video": "video", "audio": "audio", "object": "embedded object", "embed": "embedded object", "math": "formula",
+}
+
 var rasterTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif"}
 
 // An attr is an allowed attribute: its proper spelling, and its rule.
@@ -150,6 +177,8 @@ func (s set) has(word string) bool { return s[word] != "" }
 type index struct {
 	html, svg, textOnly, void, inputTypes          set
 	references, refused, functions, classFunctions set
+	atRules, selectors, sheetFunctions             set
+	previewSVG, previewAttrs, referring, unseen    set
 	attrs                                          map[[2]string]attr // by tag and name
 }
 
@@ -158,6 +187,8 @@ var allowed = sync.OnceValue(func() *index {
 		html: words(htmlTags), svg: words(svgTags), textOnly: words(textOnlyTags), void: words(voidTags),
 		inputTypes: words(inputTypes), references: words(referenceProperties), refused: words(refusedProperties),
 		functions: words(cssFunctions), classFunctions: words(classFunctions), attrs: map[[2]string]attr{},
+		atRules: words(atRules), selectors: words(selectorFunctions), sheetFunctions: words(sheetFunctions),
+		previewSVG: words(previewSVGTags), previewAttrs: words(previewSVGAttrs), referring: words(referringTags), unseen: words(unseenTags),
 	}
 	for _, row := range attrRows {
 		for tag := range strings.FieldsSeq(row.tags) {

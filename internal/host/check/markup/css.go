@@ -1,11 +1,24 @@
 package markup
 
 import (
-	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/css"
+)
+
+const couldLoad = " could load something"
+
+// A place is where some CSS stands, which decides the tokens that it may have.
+type place uint8
+
+const (
+	inlineValue place = iota // of an attribute
+	sheetValue
+	condition // of an at-rule
+	selector
 )
 
 // cleanStyle keeps the declarations that can load nothing, and names the first that it drops.
@@ -18,14 +31,19 @@ func cleanStyle(given string) (clean, why string) {
 		if value = strings.TrimSpace(value); value == "" {
 			continue
 		}
-		value, ok := cleanValue(lower, value)
-		if ok && name != "" && strings.Trim(lower, nameBytes+"_") == "" && !allowed().refused.has(lower) {
+		value, ok := cleanValue(lower, value, inlineValue)
+		if ok && isProperty(name) {
 			kept = append(kept, name+":"+value)
 		} else if why == "" {
-			why = fmt.Sprintf("%q could load something", brief(strings.TrimSpace(declaration)))
+			why = strconv.Quote(brief(strings.TrimSpace(declaration))) + couldLoad
 		}
 	}
 	return strings.Join(kept, ";"), why
+}
+
+func isProperty(name string) bool {
+	lower := lowerASCII(name)
+	return name != "" && strings.Trim(lower, nameBytes+"_") == "" && !allowed().refused.has(lower)
 }
 
 // declarations splits at the semicolons that are outside strings and URLs.
@@ -46,9 +64,8 @@ func declarations(style string) []string {
 }
 
 // cleanValue passes a value only if it is complete, so that it can't swallow what is written after it.
-func cleanValue(property, value string) (string, bool) {
-	// An escape can spell any name, and honest values have none.
-	if strings.ContainsAny(value, "\\\x00") {
+func cleanValue(property, value string, in place) (string, bool) {
+	if strings.Contains(value, "\x00") {
 		return "", false
 	}
 	var out strings.Builder
@@ -56,12 +73,14 @@ func cleanValue(property, value string) (string, bool) {
 	for depth := 0; depth >= 0; {
 		kind, bytes := lexer.Next()
 		text := string(bytes)
+		if strings.Contains(text, `\`) && !mayEscape(kind, text, in) {
+			return "", false
+		}
 		switch kind {
 		case css.ErrorToken:
 			return out.String(), depth == 0
 		case css.FunctionToken:
-			name := strings.TrimPrefix(lowerASCII(text[:len(text)-1]), "-webkit-")
-			if !allowed().functions.has(name) {
+			if !mayCall(strings.TrimPrefix(lowerASCII(text[:len(text)-1]), "-webkit-"), in) {
 				return "", false
 			}
 			depth++
@@ -80,10 +99,26 @@ func cleanValue(property, value string) (string, bool) {
 			}
 			text = `url("#` + prefixed(id) + `")`
 		case css.StringToken:
-			if len(text) < 2 || text[0] != text[len(text)-1] {
+			ok := len(text) >= 2 && text[0] == text[len(text)-1]
+			if ok && in != inlineValue {
+				text, ok = respell(text)
+			}
+			if !ok {
 				return "", false
 			}
-		case css.IdentToken, css.CustomPropertyNameToken, css.HashToken, css.NumberToken, css.PercentageToken,
+		case css.HashToken:
+			if in == selector {
+				text = "#" + prefixed(text[1:])
+			}
+		case css.IdentToken:
+			if in == selector && lowerASCII(text) == "host" && strings.HasSuffix(strings.TrimSpace(out.String()), ":") {
+				return "", false
+			}
+		case css.ColonToken, css.IncludeMatchToken, css.DashMatchToken, css.PrefixMatchToken, css.SuffixMatchToken, css.SubstringMatchToken:
+			if in != selector && in != condition {
+				return "", false
+			}
+		case css.CustomPropertyNameToken, css.NumberToken, css.PercentageToken,
 			css.DimensionToken, css.DelimToken, css.WhitespaceToken, css.CommaToken:
 		default:
 			return "", false
@@ -91,6 +126,22 @@ func cleanValue(property, value string) (string, bool) {
 		out.WriteString(text)
 	}
 	return "", false
+}
+
+func mayCall(name string, in place) bool {
+	x := allowed()
+	if in == selector {
+		return x.selectors.has(name)
+	}
+	return x.functions.has(name) || in != inlineValue && x.sheetFunctions.has(name) || in == condition && x.selectors.has(name)
+}
+
+// mayEscape is strict, since an escape can spell any name. A sheet has them in strings, and in such classes as .md\:flex.
+func mayEscape(kind css.TokenType, text string, in place) bool {
+	if in == selector && kind == css.IdentToken {
+		return !slices.ContainsFunc(strings.Split(text, `\`)[1:], func(rest string) bool { return strings.IndexAny(rest, ":/.[]%!") != 0 })
+	}
+	return in != inlineValue && kind == css.StringToken
 }
 
 // reference reads the id of url(#id).
@@ -109,7 +160,7 @@ func cleanClasses(given string) (clean, why string) {
 		if safeClass(lowerASCII(name)) {
 			kept = append(kept, name)
 		} else if why == "" {
-			why = fmt.Sprintf("%q could load something", brief(name))
+			why = strconv.Quote(brief(name)) + couldLoad
 		}
 	}
 	return strings.Join(kept, " "), why

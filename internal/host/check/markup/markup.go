@@ -1,17 +1,19 @@
 // Package markup decides what untrusted markup may reach a browser.
 //
 // There is one allowlist, in allowlist.go. [Sanitize] applies it to a string of
-// HTML, and [Policy.Element] to one element of a tree. What passes runs no code
-// and loads nothing but images on listed origins. It can still position itself
-// anywhere, so whoever shows it must put it in a frame or a contained box.
+// HTML, [Preview] to a page, [Sheet] to a style sheet, and [Policy.Element] to one
+// element of a tree. What passes runs no code and loads nothing but images on
+// listed origins. It can still position itself anywhere, so whoever shows it must
+// put it in a frame or a contained box.
 package markup
 
 import (
 	"fmt"
-	"github.com/cellblock-run/cellblock/internal/shared/clip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/cellblock-run/cellblock/internal/shared/clip"
 )
 
 // IDPrefix starts every id and name, and every reference to one.
@@ -126,10 +128,10 @@ func (p Policy) value(a attr, given string) (value string, keep bool, why string
 		value, why = cleanStyle(given)
 		return value, value != "", why
 	case cssValue:
-		if value, keep = cleanValue(a.name, given); keep {
+		if value, keep = cleanValue(a.name, given, inlineValue); keep {
 			return value, true, ""
 		}
-		return "", false, "the value could load something"
+		return "", false, "the value" + couldLoad
 	case tabOrder:
 		if strings.HasPrefix(given, "-") {
 			return "-1", true, ""

@@ -34,6 +34,7 @@ var samples = []struct{ name, given, want string }{
 	{"more than drawing", `<svg><use href=#a /><image href=x /><a>x</a><set/><foreignObject><p>x</p></foreignObject><desc><g/>d</desc></svg>`,
 		`<svg><desc>d</desc></svg>`},
 	{"raw text", `<textarea><img src=x></textarea>`, `<textarea>&lt;img src=x&gt;</textarea>`},
+	{"a whole page", `<!doctype html><html><head><title>t</title><style>p{}</style><body class=a><p>a</p></body></html>`, `<p>a</p>`},
 	{"unbalanced", `</div><div><b>a</div><!-- c --><i>`, `<div><b>a</b></div><i></i>`},
 }
 

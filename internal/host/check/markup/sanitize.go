@@ -22,26 +22,8 @@ func Sanitize(fragment string) (clean string, ok bool) {
 	if len(fragment) > MaxBytes {
 		return "", false
 	}
-	// Tokens, not html.Parse: its repair of misnested tags can multiply a small input.
-	tokens := html.NewTokenizer(strings.NewReader(strings.ToValidUTF8(fragment, "\uFFFD")))
-	s := sanitizer{open: []openElement{{shown: true}}}
-	for tokens.Next() != html.ErrorToken {
-		switch t := tokens.Token(); t.Type {
-		case html.TextToken:
-			if s.top().shown {
-				WriteText(&s.out, t.Data)
-			}
-		case html.StartTagToken, html.SelfClosingTagToken:
-			s.start(t)
-		case html.EndTagToken:
-			s.end(t.Data)
-		}
-		if len(s.open) > maxDepth {
-			return "", false
-		}
-	}
-	s.closeFrom(1)
-	if s.out.Len() > MaxBytes {
+	var s sanitizer
+	if !s.walk(fragment, Policy{}.Element, s.text) || s.out.Len() > MaxBytes {
 		return "", false
 	}
 	return s.out.String(), true
@@ -50,6 +32,37 @@ func Sanitize(fragment string) (clean string, ok bool) {
 type sanitizer struct {
 	out  strings.Builder
 	open []openElement // open[0] stands for the fragment itself
+}
+
+// A judge says what is left of an element.
+type judge func(in Context, tag string, attrs []Attr) Element
+
+// walk writes what judge leaves of the fragment's elements, and reports whether their depth was in bounds.
+func (s *sanitizer) walk(fragment string, judge judge, text func(string)) bool {
+	// Tokens, not html.Parse: its repair of misnested tags can multiply a small input.
+	tokens := html.NewTokenizer(strings.NewReader(strings.ToValidUTF8(fragment, "\uFFFD")))
+	s.open = []openElement{{shown: true}}
+	for tokens.Next() != html.ErrorToken {
+		switch t := tokens.Token(); t.Type {
+		case html.TextToken:
+			text(t.Data)
+		case html.StartTagToken, html.SelfClosingTagToken:
+			s.start(t, judge)
+		case html.EndTagToken:
+			s.end(t.Data)
+		}
+		if len(s.open) > maxDepth {
+			return false
+		}
+	}
+	s.closeFrom(1)
+	return true
+}
+
+func (s *sanitizer) text(text string) {
+	if s.top().shown {
+		WriteText(&s.out, text)
+	}
 }
 
 type openElement struct {
@@ -61,7 +74,7 @@ type openElement struct {
 
 func (s *sanitizer) top() openElement { return s.open[len(s.open)-1] }
 
-func (s *sanitizer) start(t html.Token) {
+func (s *sanitizer) start(t html.Token, judge judge) {
 	parent := s.top()
 	var e Element
 	if parent.shown {
@@ -69,12 +82,13 @@ func (s *sanitizer) start(t html.Token) {
 		for i, a := range t.Attr {
 			attrs[i] = Attr{a.Key, a.Val}
 		}
-		e = Policy{}.Element(parent.inside, t.Data, attrs)
+		e = judge(parent.inside, t.Data, attrs)
 	}
 	if e.Tag != "" {
 		WriteStart(&s.out, e.Tag, e.Attrs)
 	}
-	if IsVoid(t.Data) {
+	// A page's own frame is not kept, but what it holds is.
+	if IsVoid(t.Data) || t.Data == "html" || t.Data == "head" || t.Data == "body" {
 		return
 	}
 	s.open = append(s.open, openElement{t.Data, e.Tag, e.Inside, e.Tag != ""})

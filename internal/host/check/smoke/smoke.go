@@ -13,15 +13,30 @@ import (
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
+// Page is a verdict's markup, as [markup.Sanitize] and [markup.Preview] leave it.
+type Page struct{ Markup, Preview string }
+
+// Join gives p and then more, or p alone if that is too much.
+func (p Page) Join(more Page) Page {
+	joined, fits := Page{Markup: p.Markup + more.Markup}, true
+	if p.Preview+more.Preview != "" {
+		joined.Preview, fits = markup.Preview(p.Preview + more.Preview)
+	}
+	if !fits || len(joined.Markup) > markup.MaxBytes {
+		return p
+	}
+	return joined
+}
+
 // Read keeps what is in bounds of the answer to a request about a source of that
 // many lines, and sanitises its markup. An answer about versions has no status.
-func Read(request string, answer ipc.Message, lines int) (v wire.Verdict, html string, err error) {
+func Read(request string, answer ipc.Message, lines int, preview bool) (v wire.Verdict, page Page, err error) {
 	if err := check.Decode(answer.Kind, answer.Body, &v); err != nil {
-		return wire.Verdict{}, "", err
+		return wire.Verdict{}, Page{}, err
 	}
 	if request == wire.KindSmoke && !slices.Contains([]string{"ok", "failed", "inconclusive"}, v.Status) || len(v.Libraries) > 200 || !inBounds(v.FollowUp) ||
 		!slices.Contains([]string{"", "compile", "load", "render", "effect", "interact"}, v.Phase) {
-		return wire.Verdict{}, "", errors.New("the worker's answer was malformed")
+		return wire.Verdict{}, Page{}, errors.New("the worker's answer was malformed")
 	}
 	v.Message, v.ComponentStack = wire.ClipText(v.Message), wire.ClipText(v.ComponentStack)
 	v.Line = min(max(v.Line, 0), lines)
@@ -30,18 +45,21 @@ func Read(request string, answer ipc.Message, lines int) (v wire.Verdict, html s
 		v.Warnings[i] = wire.ClipText(warning)
 	}
 	if v.Findings, err = findings(v.Findings, lines); err != nil {
-		return wire.Verdict{}, "", err
+		return wire.Verdict{}, Page{}, err
 	}
 	maps.DeleteFunc(v.Libraries, func(name, version string) bool { return len(name)+len(version) > 256 })
 
 	fits := !v.MarkupDropped
 	if len(answer.Blob) > 0 {
-		html, fits = markup.Sanitize(string(answer.Blob))
+		page.Markup, fits = markup.Sanitize(string(answer.Blob))
+		if preview && fits {
+			page.Preview, fits = markup.Preview(string(answer.Blob))
+		}
 	}
 	if !fits {
 		v.Warnings = append(v.Warnings, fmt.Sprintf("The markup was dropped: it is over %d KiB.", markup.MaxBytes>>10))
 	}
-	return v, html, nil
+	return v, page, nil
 }
 
 func findings(all []wire.Finding, lines int) (kept []wire.Finding, err error) {
