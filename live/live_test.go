@@ -290,3 +290,14 @@ func TestInvalidOptions(t *testing.T) {
 		}
 	}
 }
+
+func TestAComponentHasTheKitsPackages(t *testing.T) {
+	c := mounted(t, Options{Source: `import {create} from "zustand"; import Markdown from "react-markdown"; import {FiSun} from "react-icons/fi";
+		import {toast} from "sonner"; import {Toaster} from "@/components/ui/sonner"; import {Kbd} from "@/components/ui/kbd";
+		const useCount = create(() => 1);
+		export default () => <><button onClick={() => { useCount.setState(2); toast("Saved", {duration: Infinity}) }}><FiSun /></button>
+			<Kbd>{useCount()}</Kbd><Markdown>*and*</Markdown><Toaster /></>`})
+	await(t, c, "1and")
+	do(t, c, "button", click)
+	await(t, c, "2andSaved")
+}

@@ -106,6 +106,7 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 		{name: "promise as a cleanup", source: app("const [n, set] = useState(0); useEffect(async () => set(1), [n]); return n"), message: "must not be async"},
 		{name: "throw inside React", source: app("return useMemo(5, [])"), line: 2, message: "not a function"},
 		{name: "dead zone", source: app("const a = b;\nconst b = 1"), line: 2, message: "Cannot access 'b' before initialization"},
+		{name: "time as a date", source: app("return new Date('10:30 AM').toISOString()"), message: "RangeError"},
 		{name: "bad date", source: app("return new Date('soon').toISOString()"), message: "RangeError"},
 	})
 }
@@ -113,22 +114,22 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 func TestOurLacksAreInconclusive(t *testing.T) {
 	const boundary = "class B extends React.Component { state = {}; static getDerivedStateFromError() { return {bad: true} } render() { return this.state.bad ? null : this.props.children } }\n"
 	expect(t, smoke.Inconclusive, smoke.Options{MemoryBytes: 16 << 20}, []expectation{
-		{name: "package", source: "\nimport confetti from 'canvas-confetti';\n" + app("confetti(); return null"), phase: "load", line: 2, message: "canvas-confetti"},
+		{name: "package", source: "\nimport confetti from 'js-confetti';\n" + app("confetti(); return null"), phase: "load", line: 2, message: "js-confetti"},
 		{name: "sibling", source: "import {rows} from './data';\n" + app("return rows"), message: "./data"},
-		{name: "real ui module", source: "import {Command} from '@/components/ui/command';\n" + app("return <Command />"), message: "ui/command"},
+		{name: "real ui module", source: "import {Combobox} from '@/components/ui/combobox';\n" + app("return <Combobox />"), message: "ui/combobox"},
 		{name: "real ui part", source: "import {AvatarGroup} from '@/components/ui/avatar';\n" + app("return <AvatarGroup />"), message: "AvatarGroup"},
 		{name: "dynamic import", source: effect("import('leaflet').catch(() => {})"), message: "leaflet"},
-		{name: "global", source: effect("new WebSocket('wss://example.test')"), phase: "effect", line: 2, message: "WebSocket"},
+		{name: "global", source: effect("new RTCPeerConnection()"), phase: "effect", line: 2, message: "RTCPeerConnection"},
 		{name: "member", source: effect("ref.current.animate([], 1)"), message: "Element.animate"},
-		{name: "navigator", source: effect("navigator.serviceWorker.register('a')"), message: "serviceWorker"},
-		{name: "caught", source: effect("try { indexedDB.open('a') } catch {}"), message: "indexedDB"},
-		{name: "behind a boundary", source: boundary + "const A = () => new Worker('a');\n" + app("return <B><A /></B>"), message: "Worker"},
+		{name: "navigator", source: effect("navigator.usb.getDevices()"), message: "usb"},
+		{name: "caught", source: effect("try { caches.open('a') } catch {}"), message: "caches"},
+		{name: "behind a boundary", source: boundary + "const A = () => new SharedWorker('a');\n" + app("return <B><A /></B>"), message: "Worker"},
 		{name: "locale", source: app("try { return (1).toLocaleString('fi-FI') } catch { return null }"), message: "fi-FI"},
 		{name: "Intl class", source: app("return [...new Intl.Segmenter('en').segment('ab')].length"), message: "Intl.Segmenter"},
-		{name: "lax date", source: app("return new Date('week 3 of 2024').toISOString()"), message: "week 3"},
+		{name: "lax date", source: app("return new Date('2024-W03-1').toISOString()"), message: "W03"},
 		{name: "legacy regexp", source: app("/(y+)/.test('yy'); return RegExp.$1.length"), message: "RegExp.$1"},
 		{name: "pixels", source: effect("[...document.createElement('canvas').getContext('2d').getImageData(0, 0, 2, 2).data].find(Boolean).toFixed()"), message: "pixels"},
-		{name: "real ui name", source: app("return <CarouselItem />"), message: "CarouselItem"},
+		{name: "real ui name", source: app("return <CommandItem />"), message: "CommandItem"},
 		{name: "gap in the DOM", source: effect("document.createRange().cloneContents()"), message: "DOM"},
 		{name: "selector", source: effect("ref.current.matches(':focus-visible')"), message: "focus-visible"},
 		{name: "library's need", source: "import * as d3 from 'd3';\n" + effect("d3.interpolateTransformCss('scale(1)', 'scale(2)')"), message: "CSSMatrix"},
@@ -144,6 +145,7 @@ func TestSoundArtifactsPass(t *testing.T) {
 	expect(t, smoke.OK, smoke.Options{}, []expectation{
 		{name: "in scope", source: "function Main() { return <Card className={cn('a', 'b')}><Check /></Card> }", markup: "<svg"},
 		{name: "locale", source: app("return (1234.5).toLocaleString('de-DE') + new Intl.DisplayNames('fr', {type: 'region'}).of('DE')"), markup: "1.234,5Allemagne"},
+		{name: "lax dates", source: app("return ['Week 3', 'Jan 15 9:05 PM'].map(text => new Date(text).toISOString()).join()"), markup: "2001-03-01T00:00:00.000Z,2001-01-15T21:05:00.000Z"},
 		{name: "own name wins", source: "const Card = () => <i>mine</i>; const Component = () => <Card />", markup: "<i>mine</i>"},
 		{name: "icon named as a global", source: "function App() { return <p>{new Map([[1, 2]]).size}<Map /><Image /></p> }", markup: "<p>1<svg"},
 		{name: "memo", source: "const App = memo(forwardRef((_, ref) => <b ref={ref}>m</b>))", markup: "<b>m</b>"},

@@ -58,6 +58,8 @@ func TestFixturesAnswer(t *testing.T) {
 		{name: "other tool", source: app("return useQuery(tools.crm.get.queryOptions({})).status"), markup: "pending"},
 		{name: "json", source: effect("fetch('/a?page=2').then(r => r.json()).then(j => show('n' + j.n))"), markup: "n4"},
 		{name: "headers", source: effect("fetch('/a').then(r => show(r.headers.get('x-total') + r.headers.get('content-type')))"), markup: "9application/json"},
+		{name: "axios", source: importing("import axios from 'axios'", effect("axios.get('/a').then(r => show(r.data.n + r.headers['x-total']))")), markup: "49"},
+		{name: "body", source: effect("fetch('/a').then(r => r.body.getReader().read()).then(chunk => show(new TextDecoder().decode(chunk.value)))"), markup: "4}"},
 		{name: "method", source: effect("fetch('/a', {method: 'post'}).then(async r => show(r.ok + await r.text()))"), markup: "falsegone"},
 	})
 	for _, bad := range []string{`{"crm.list": []}`, `[]`, `{"fetch": {"/a": {"status": 9}}}`, `{} {}`, `{}}`} {

@@ -39,6 +39,21 @@ func TestStandInsLetSoundArtifactsPass(t *testing.T) {
 		{name: "Claude's store", source: effect(`(async () => { const before = await window.storage?.get('a:1'); await window.storage.set('a:1', 'x'); await window.storage.set('a:2', 'y', true);
 			show([before, (await window.storage.get('a:1')).value, (await window.storage.list('a:')).keys, (await window.storage.delete('a:1')).deleted].join()) })()`), markup: ",x,a:1,true"},
 		{name: "Claude's model and files", source: effect("show('waiting'); window.claude?.complete('hi').then(show); window.fs.readFile('a.csv', {encoding: 'utf8'}).then(show)"), markup: "waiting"},
+		{name: "compression", source: effect(`const pass = (blob, ...steps) => new Response(steps.reduce((s, step) => s.pipeThrough(step), blob.stream())).blob();
+			Promise.all(['gzip', 'deflate', 'deflate-raw'].map(async f => { const packed = await pass(new Blob(['é'.repeat(500)]), new CompressionStream(f));
+				return packed.size < 60 && (await (await pass(packed, new DecompressionStream(f), new TextDecoderStream(), new TextEncoderStream())).text()).length })).then(all => show(all.join()))`),
+			markup: "500,500,500"},
+		{name: "FileReader", source: effect("const r = new FileReader(); r.onload = e => show(e.target.result); r.readAsDataURL(new Blob(['hi'], {type: 'text/plain'}))"), markup: "data:text/plain;base64,aGk="},
+		{name: "digest", source: effect("crypto.subtle.digest('SHA-256', new TextEncoder().encode('abc')).then(b => show(b.byteLength + ' ' + new DataView(b).getUint32(0).toString(16)))"), markup: "32 ba7816bf"},
+		{name: "IndexedDB", source: effect(`const open = indexedDB.open('a', 1); open.onupgradeneeded = () => open.result.createObjectStore('s', {keyPath: 'id'}).put({id: 1, text: 'kept'});
+			open.onsuccess = () => { open.result.transaction('s').objectStore('s').get(1).onsuccess = e => show(e.target.result.text) }`), markup: "kept"},
+		{name: "connections", source: effect(`const ws = new WebSocket('wss://example.test'), events = new EventSource('/e'), worker = new Worker('w.js');
+			ws.onopen = worker.onmessage = () => null.x; worker.postMessage(1); new BroadcastChannel('c').postMessage(1); events.close(); navigator.serviceWorker.register('s.js');
+			show([ws.readyState === WebSocket.CONNECTING, events.readyState].join())`), markup: "true,2"},
+		{name: "permissions", source: effect(`Notification.requestPermission().then(() => null.x); navigator.share({}); ref.current.requestFullscreen(); navigator.clipboard.write([new ClipboardItem({})]);
+			navigator.permissions.query({name: 'camera'}).then(p => show(p.state + Notification.permission + MediaRecorder.isTypeSupported('audio/webm')))`), markup: "promptdefaulttrue"},
+		{name: "guards", source: effect(`if ('usb' in navigator) navigator.usb.getDevices(); window.openai?.callTool('a'); if (typeof BarcodeDetector !== 'undefined') new BarcodeDetector();
+			if (document.startViewTransition) document.startViewTransition(() => {}); window.EyeDropper && new EyeDropper(); show('past')`), markup: "past"},
 	})
 }
 
@@ -64,6 +79,8 @@ func TestWhatFollowsFromAMadeUpValueIsInconclusive(t *testing.T) {
 		{name: "silence", source: effect(audio + "const a = new Uint8Array(4); ac.createAnalyser().getByteFrequencyData(a); a.find(Boolean).toFixed()"), message: "silence"},
 		{name: "voices", source: effect("speechSynthesis.getVoices().find(v => v.lang === 'fr-FR').name"), message: "voices"},
 		{name: "Tone's samples", source: tone + effect("new Tone.Player('a.mp3').start()"), message: "no sound is loaded"},
+		{name: "a guard's other branch", source: effect("if (!navigator.usb) throw new Error('unsupported')"), message: "usb"},
+		{name: "ciphers", source: effect("crypto.subtle.generateKey({name: 'AES-GCM', length: 256}, true, ['encrypt'])"), message: "generateKey"},
 		{name: "WebGPU", source: effect("document.createElement('canvas').getContext('webgpu')"), message: "webgpu"},
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/cellblock-run/cellblock/internal/worker/compile/bundle"
 )
 
 const kitDir = "guest/kit"
@@ -29,6 +31,7 @@ func buildPage() (html string, script []byte, err error) {
 	built := api.Build(api.BuildOptions{
 		AbsWorkingDir: dir, EntryPoints: []string{"agree/page.tsx"}, Bundle: true, MinifyWhitespace: true, JSX: api.JSXAutomatic,
 		Define: map[string]string{"process.env.NODE_ENV": `"development"`}, External: []string{"canvas"}, TsconfigRaw: "{}",
+		Plugins: []api.Plugin{bundle.RequireAsImport},
 	})
 	if len(built.Errors) > 0 {
 		return "", nil, fmt.Errorf("bundle the page:\n%s", strings.Join(api.FormatMessages(built.Errors, api.FormatMessagesOptions{}), ""))

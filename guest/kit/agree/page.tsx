@@ -2,6 +2,7 @@
 // of the check's DOM, clock or judgement.
 import "../src/modules";
 import "../src/heavy";
+import "../src/optional/index";
 import "@tailwindcss/browser";
 import { createRoot } from "react-dom/client";
 import { LoadError } from "../src/fault";

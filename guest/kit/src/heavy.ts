@@ -10,12 +10,6 @@ import * as three from "three";
 import * as xlsx from "xlsx";
 
 declare const __addModules: (modules: Record<string, object>) => void;
-declare const __addLazyModules: (modules: Record<string, () => object>) => void;
-declare const require: (specifier: string) => object;
-
-// Tone starts a clock as it loads, which only an artifact that imports it should have running.
-// eslint-disable-next-line @typescript-eslint/no-require-imports
-__addLazyModules({ tone: () => require("tone") });
 
 __addModules({
   d3,

@@ -32,6 +32,8 @@ function* trial(): Steps {
 Object.assign(native.entries, {
   /** Starts the trial render, which smokeStep advances. */
   kitTrial(platform: PlatformNames): void {
+    // Sonner and Vaul add their style sheets as they load.
+    for (const sheet of document.head.querySelectorAll("style")) sheet.remove();
     finishWebGL(platform);
     trapLacks(platform);
     trapLibraries();

@@ -1,10 +1,11 @@
 // Links a compiled artifact to the kit, runs its top level and picks its component. It needs nothing of our browser.
 import { createElement, isValidElement, type ComponentType } from "react";
 import "./app/env";
+import { noteGuards } from "./browser/guards";
 import { page } from "./browser/page";
 import { LoadError, suggest } from "./fault";
 import { builtInTag, givenNames, isBuiltInTag, isComponent, jsxRuntime } from "./jsx";
-import { canonical, isDroppedIcon, modules, resolveModule, uiPrefix, type Module } from "./modules";
+import { canonical, isDroppedIcon, mayLackExports, modules, resolveModule, uiPrefix, type Module } from "./modules";
 import type { Import, Program } from "./program";
 import { scope } from "./scope";
 
@@ -41,7 +42,7 @@ function importedValues(entry: Import, module: Module, warn: Warn, exact: boolea
     if (from === "lucide-react" && isDroppedIcon(name)) warn(droppedIcon(name), entry.line);
     if (name in module) return module[name];
     // An app adds its own helpers beside cn.
-    if (!exact && (from === "@/lib/utils" || from.startsWith("next/") || (from.startsWith(uiPrefix) && otherParts.test(name)))) {
+    if (!exact && (from === "@/lib/utils" || mayLackExports(from) || (from.startsWith(uiPrefix) && otherParts.test(name)))) {
       throw new LoadError("kit", `The render kit's "${entry.from}" lacks "${name}", which an app's may have.`, entry.line);
     }
     const what = name === "default" ? "default export" : `${from === "lucide-react" ? "icon" : "export"} named "${name}"`;
@@ -123,6 +124,7 @@ export async function runProgram(program: Program, warn: Warn, linker: Linker): 
     const { jsxDEV } = runtime;
     runtime.jsxDEV = (type, props, key, fixed, source) => jsxDEV(tag(type) as never, props, key, fixed, source);
   }
+  noteGuards(String(program.body));
   const importAll = () => {
     const values: unknown[] = [];
     // A mistake in one import is certain, whatever we lack for another.

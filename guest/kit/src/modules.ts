@@ -3,7 +3,10 @@ import * as zodResolver from "@hookform/resolvers/zod";
 import * as query from "@tanstack/react-query";
 import * as cva from "class-variance-authority";
 import * as clsx from "clsx";
+import * as cmdk from "cmdk";
+import * as embla from "embla-carousel-react";
 import * as motion from "framer-motion";
+import * as otp from "input-otp";
 import * as lucide from "lucide-react";
 import * as radix from "radix-ui";
 import * as react from "react";
@@ -11,18 +14,22 @@ import * as dayPicker from "react-day-picker";
 import * as reactDOM from "react-dom";
 import * as client from "react-dom/client";
 import * as hookForm from "react-hook-form";
+import * as panels from "react-resizable-panels";
 import * as jsxRuntime from "react/jsx-runtime";
 import * as router from "react-router-dom";
 import * as recharts from "recharts";
+import * as sonner from "sonner";
 import * as tailwindMerge from "tailwind-merge";
+import * as vaul from "vaul";
 import * as zod from "zod";
 import manifest from "../package.json";
 import { brandIcons } from "./brands";
 import { LoadError, suggest } from "./fault";
-import * as nextImage from "./next/image";
-import * as nextLink from "./next/link";
-import { uiModules } from "./ui/index";
+import { nextModules } from "./next/index";
+import { themes } from "./next/themes";
+import { importedUI, uiModules } from "./ui/index";
 import { cn } from "./ui/utils";
+import { unusable } from "./unusable";
 
 export type Module = Record<string, unknown>;
 
@@ -41,15 +48,20 @@ export function addModules(added: Record<string, object>, packages: Record<strin
   for (const [name, module] of Object.entries(added)) modules.set(name, Object.assign(Object.create(null), module));
 }
 
-/** Modules that are evaluated when they are first imported. */
+/** Modules that join the table when they are first imported. None of their names is in scope. */
 export const lazyModules = new Map<string, () => object>();
 
 function addLazyModules(added: Record<string, () => object>): void {
   for (const [name, load] of Object.entries(added)) lazyModules.set(name, load);
 }
 
+/** A module of the table, for the optional packages. Their bundler copies own properties at each import, so React's are inherited. */
+function sharedModule(name: string): unknown {
+  return name.startsWith("react") ? Object.create(modules.get(name) ?? null) : modules.get(name);
+}
+
 // The other bundles add their modules here.
-Object.assign(globalThis, { __addModules: addModules, __addLazyModules: addLazyModules });
+Object.assign(globalThis, { __addModules: addModules, __addLazyModules: addLazyModules, __sharedModule: sharedModule });
 
 const kebab = (name: string) => name.replace(/^unstable_/, "").replace(/\B[A-Z]/g, "-$&").toLowerCase();
 
@@ -72,18 +84,32 @@ addModules({
   clsx,
   "class-variance-authority": cva,
   "tailwind-merge": tailwindMerge,
-  "next/link": nextLink,
-  "next/image": nextImage,
   "radix-ui": radix,
   ...Object.fromEntries(Object.entries(radix).map(([name, module]) => ["@radix-ui/react-" + kebab(name), module])),
   "@/lib/utils": { cn },
   ...Object.fromEntries(Object.entries(uiModules).map(([name, module]) => [uiPrefix + name, module])),
-}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@tailwindcss|lucide-brands|react-is)/.test(name))));
+}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@noble|@tailwindcss|fake-indexeddb|fflate|lucide-brands|react-is|web-streams)/.test(name))));
 
-/** Components that shadcn/ui has and the kit does not. Importing one is no mistake. */
-const otherUI = `aspect-ratio breadcrumb button-group carousel combobox command context-menu data-table date-picker direction drawer
-  empty field hover-card input-group input-otp item kbd menubar native-select navigation-menu pagination resizable sidebar
-  sonner spinner toast toaster typography use-mobile use-toast`.split(/\s+/);
+addLazyModules(Object.fromEntries(Object.entries({
+  ...nextModules,
+  "next-themes": themes,
+  ...{ cmdk, "embla-carousel-react": embla, "input-otp": otp, "react-resizable-panels": panels, sonner, vaul },
+  ...Object.fromEntries(Object.entries(importedUI).map(([name, module]) => [uiPrefix + name, module])),
+  "@/hooks/use-mobile": importedUI["use-mobile"],
+  "@/hooks/use-toast": importedUI["use-toast"],
+  ...unusable,
+}).map(([name, module]) => [name, () => module])));
+
+/** Components that shadcn/ui describes, and each app writes in its own way. Importing one is no mistake. */
+const otherUI = ["combobox", "data-table", "date-picker", "date-range-picker", "direction", "typography"];
+
+/**
+ * Whether an export that a module lacks may be in an app's: ours is only part of the package, or hosts differ in its
+ * release. A made-up icon is far commoner than a dropped one.
+ */
+export function mayLackExports(name: string): boolean {
+  return lazyModules.has(name) && !/icons\b.|-icons$|^tone$/.test(name) && !name.startsWith(uiPrefix);
+}
 
 const assets = /\.(css|scss|sass|less)(\?.*)?$/;
 
@@ -92,7 +118,7 @@ export function canonical(specifier: string): string {
   if (modules.has(specifier) || lazyModules.has(specifier)) return specifier;
   return specifier
     .replace(/(\/index)?\.[mc]?[jt]sx?$/, "")
-    .replace(/^(?:[@~]\/|\/|(?:\.\.?\/)+)?(?:src\/)?(components\/ui(?:\/|$)|lib\/utils$)/, "@/$1")
+    .replace(/^(?:[@~]\/|\/|(?:\.\.?\/)+)?(?:src\/)?(components\/ui(?:\/|$)|lib\/utils$|hooks\/use-(?:mobile|toast)$)/, "@/$1")
     .replace(/^lodash-es\b/, "lodash")
     .replace(/^d3-(array|axis|brush|color|drag|ease|force|format|geo|hierarchy|interpolate|scale|scale-chromatic|selection|shape|time|time-format|transition|zoom)$/, "d3");
 }
@@ -111,8 +137,12 @@ export function resolveModule(specifier: string, line?: number): Module {
   const single = modules.get(library)?.[member];
   if (typeof single === "function") return { default: single, [member]: single };
 
-  const ui = [...modules.keys()].filter((key) => key.startsWith(uiPrefix));
-  if (name + "/" === uiPrefix) return Object.assign({}, ...ui.map((key) => modules.get(key)));
+  const locale = /^date-fns\/locale\/([\w-]+)$/.exec(name)?.[1].replace("-", "");
+  const localeData = locale && lazyModules.has("date-fns/locale") && resolveModule("date-fns/locale")[locale];
+  if (localeData) return { default: localeData, [locale]: localeData };
+
+  const ui = [...modules.keys(), ...lazyModules.keys()].filter((key) => key.startsWith(uiPrefix));
+  if (name + "/" === uiPrefix) return Object.assign({}, ...ui.map((key) => resolveModule(key)));
   if (name.startsWith(uiPrefix) && !otherUI.includes(name.slice(uiPrefix.length))) {
     const hint = suggest(name.slice(uiPrefix.length), ui.map((key) => key.slice(uiPrefix.length))).replace('"', '"' + uiPrefix);
     throw new LoadError("artifact", `The module "${specifier}" does not exist.${hint}`, line);

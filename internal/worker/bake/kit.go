@@ -18,6 +18,8 @@ const (
 	KitWebScript   = "kit-web.js"
 	KitMainScript  = "kit-main.js"
 	KitHeavyScript = "kit-heavy.js"
+	// KitOptionalScript holds the packages that are evaluated only when imported.
+	KitOptionalScript = "kit-optional.js"
 	// KitPlatform holds the names that a browser has, for [FinishKit].
 	KitPlatform = "kit-platform.json"
 )
@@ -39,6 +41,7 @@ func bakeKit(b *builder) error {
 			{KitMainScript, "kit/src/image.ts", bundle.Kit},
 			{KitHeavyScript, "kit/src/heavy.ts", bundle.Kit},
 			{"kit-mermaid.js", "kit/src/mermaid.ts", bundle.Kit},
+			{KitOptionalScript, "kit/src/optional/index.ts", bundle.Optional},
 		} {
 			code, err := bundle.Build(b.src, script.entry, script.kind)
 			if err != nil {

@@ -1,4 +1,5 @@
 // What the hosts of artifacts add to window. Claude's has a store, a model to ask, and the files of the conversation.
+// Gemini's has the settings of a Firebase project.
 import { define, never } from "./define";
 import { gaveMadeUp } from "./madeup";
 import { page } from "./page";
@@ -26,7 +27,10 @@ const storage = {
 
 const unanswered = (what: string) => () => (page.inert(what), never());
 
-const added = { storage, claude: { complete: unanswered("window.claude.complete") }, fs: { readFile: unanswered("window.fs.readFile") } };
+const added = {
+  ...{ storage, claude: { complete: unanswered("window.claude.complete") }, fs: { readFile: unanswered("window.fs.readFile") } },
+  ...{ __app_id: "artifact", __initial_auth_token: "token", __firebase_config: '{"apiKey":"key","projectId":"artifact"}' },
+};
 
 // These are not window's own, so that a page's element or variable of the same name comes first.
 const holder = Object.create(Object.getPrototypeOf(globalThis));

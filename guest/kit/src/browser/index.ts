@@ -16,5 +16,9 @@ import "./webgl";
 import "./audio";
 import "./speech";
 import "./hosts";
+import "./connections";
+import "./devices";
+import "./streams";
+import "./data";
 
 markEnd();

@@ -2,6 +2,7 @@
 // any other name stays undefined, as it is in a browser.
 import { artifactFile } from "../program";
 import { define } from "./define";
+import { isGuarded, trapHolders } from "./guards";
 import { lack, page, standIns } from "./page";
 
 /** Chrome's interfaces, each with its members. "Window" includes the global constructors. */
@@ -48,7 +49,7 @@ function trap(holder: object, name: string, what: string): void {
     get() {
       if (name.startsWith("on") && name === name.toLowerCase()) return null;
       const frame = new Error().stack?.split("\n", 2)[1] ?? "";
-      if (frame.includes(artifactFile)) return standIn(what);
+      if (frame.includes(artifactFile)) return isGuarded(name, what) ? undefined : standIn(what);
       Object.assign(probe, { what, frame });
       return undefined;
     },
@@ -68,6 +69,8 @@ function trapMembers(target: object, label: string, names: string[]): void {
   const holder = Object.create(Object.getPrototypeOf(target));
   for (const name of missing) trap(holder, name, label + name);
   Object.setPrototypeOf(target, holder);
+  const owner = { "": "window", "Navigator.": "navigator", "Document.": "document" }[label];
+  if (owner) trapHolders.set(owner, holder);
 }
 
 /** Sets the traps. It runs after the libraries have loaded, so that they choose their fallbacks undisturbed. */

@@ -2,7 +2,7 @@
 import { artifactFile } from "../program";
 
 /** The last made-up value that the artifact was given, worded to follow "This may come of". */
-export const madeUp = { what: "" };
+export const madeUp = { what: "", anyError: false };
 
 export function gaveMadeUp(what: string): void {
   madeUp.what = what;

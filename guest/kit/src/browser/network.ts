@@ -134,6 +134,13 @@ class PageBlob {
   slice(start?: number, end?: number, type?: string) {
     return new PageBlob([this[content].subarray(start, end)], { type });
   }
+  async bytes() {
+    return this[content].slice();
+  }
+  stream() {
+    const bytes = this[content].slice();
+    return new ReadableStream({ start: (out) => (bytes.length > 0 && out.enqueue(bytes), out.close()) });
+  }
 }
 
 class PageFile extends PageBlob {
@@ -151,14 +158,18 @@ class Message {
     this[content] = body ?? "";
     this.headers = new PageHeaders(headers);
   }
+  get body(): ReadableStream {
+    return this[content] instanceof ReadableStream ? this[content] : (this[content] = new PageBlob([this[content]]).stream());
+  }
   async text() {
-    return this[content] instanceof PageBlob ? this[content].text() : String(this[content]);
+    return typeof this[content] === "string" ? this[content] : (await this.blob()).text();
   }
   async json(): Promise<unknown> {
     return JSON.parse(await this.text());
   }
   async blob() {
-    return new PageBlob([this[content]], { type: this.headers.get("content-type") ?? "" });
+    const parts = this[content] instanceof ReadableStream ? await Array.fromAsync(this[content] as unknown as AsyncIterable<unknown>) : [this[content]];
+    return new PageBlob(parts, { type: this.headers.get("content-type") ?? "" });
   }
   async arrayBuffer() {
     return (await this.blob()).arrayBuffer();

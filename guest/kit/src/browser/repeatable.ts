@@ -1,6 +1,7 @@
 // Date, performance, Math.random and crypto, which follow the page's clock and seed rather than the machine's.
 import { clock } from "./clock";
 import { define, noop } from "./define";
+import { laxDate } from "./laxdate";
 
 let state = 0;
 
@@ -27,6 +28,8 @@ function parse(text: unknown): number {
   const time = EngineDate.parse(text as string);
   // Browsers refuse a text with no digit too, and a numeric date with a field out of range.
   if (Number.isNaN(time) && /\d/.test(String(text)) && !/^\d{4}-\d\d-\d\d$|^\d\d\/\d\d\/\d{4}$/.test(String(text))) {
+    const lax = laxDate(String(text));
+    if (lax !== undefined) return lax;
     dates.unread = String(text);
   }
   return time;

@@ -102,13 +102,13 @@ export function blameOurselves(error: unknown): boolean {
     conclude("inconclusive", { message: `${text}. The engine could not read the date "${dates.unread}", which a browser may accept.`, stack });
   } else if (pixels.read && text.startsWith("TypeError")) {
     conclude("inconclusive", { message: `${text}. This may come of reading a canvas's pixels, which are always blank here.`, stack });
-  } else if (madeUp.what && /^(TypeError|RangeError|IndexSizeError|SyntaxError)/.test(text)) {
+  } else if (madeUp.anyError || (madeUp.what && /^(TypeError|RangeError|IndexSizeError|SyntaxError)/.test(text))) {
     conclude("inconclusive", { message: `${text}. This may come of ${madeUp.what}.`, stack });
   } else if (inLibrary && /^(Start time must be strictly greater|The time must be greater than or equal|buffer is either not set|No available buffers)/.test(text)) {
     conclude("inconclusive", { message: `${text}. Tone may say so only because no sound is loaded or played here.`, stack });
   } else if (!check.imports && otherWidget.test(text)) {
     lacking(`The UI component ${text.split(" ")[1]}`, stack);
-  } else if (inLibrary && text.startsWith("TypeError") && probe.frame && functionOf(probe.frame) === functionOf(frames[0])) {
+  } else if (inLibrary && text.startsWith("TypeError") && probe.frame && (functionOf(probe.frame) === functionOf(frames[0]) || text.includes(probe.what.replace(/^\w*\.|^/, ".") + " "))) {
     lacking(probe.what, stack);
   } else if (inLibrary && text.startsWith("ReferenceError") && frames[0].includes("(kit-")) {
     lacking(`Something that a library needs (${text})`, stack);

@@ -42,3 +42,18 @@ export const look = {
   actions: "flex flex-wrap justify-end gap-2",
   rule: "my-1 border-t",
 };
+
+/** Makes a component that is `base` with some props given. The caller's win, and its classes come after. */
+export function preset<Base extends ElementType>(name: string, base: Base, given: Partial<ComponentProps<Base>>): FC<ComponentProps<Base>> {
+  const { className = "", ...defaults } = given as Props;
+  const Base: ElementType = styled(name, base, className);
+  const Preset = (props: Props) => createElement(Base, { ...defaults, ...props });
+  return Object.defineProperty(Preset, "name", { value: name });
+}
+
+/** Makes a component that shows `Content` through a portal. */
+export function portalled<P extends object>(Portal: ElementType, Content: FC<P>): FC<P> {
+  return function Portalled(props) {
+    return createElement(Portal, null, createElement(Content, props));
+  };
+}

@@ -14,12 +14,13 @@ type Kind int
 
 // The kinds of bundle.
 const (
-	Script Kind = iota // a script for the engine
-	Module             // an ES module for the engine
-	Web                // the script that gives a realm its web globals
-	Scoped             // Web, with its globals from guest/core/scope.ts
-	Kit                // a script with React in it
-	Page               // a script for a browser
+	Script   Kind = iota // a script for the engine
+	Module               // an ES module for the engine
+	Web                  // the script that gives a realm its web globals
+	Scoped               // Web, with its globals from guest/core/scope.ts
+	Kit                  // a script with React in it
+	Page                 // a script for a browser
+	Optional             // Kit, sharing the React and three of the scripts before it
 )
 
 // Build joins entry, a path under the absolute path dir, and its imports.
@@ -36,7 +37,7 @@ func Build(dir, entry string, kind Kind) (string, error) {
 	case Web:
 		// The browser builds of these packages expect the very globals that they stand in for.
 		o.Platform, o.MainFields = api.PlatformNeutral, []string{"module", "main"}
-	case Kit:
+	case Kit, Optional:
 		// Only React's development build has full messages and warnings.
 		o.Define, o.JSX = map[string]string{"process.env.NODE_ENV": `"development"`}, api.JSXAutomatic
 		o.External = []string{"canvas"} // linkedom draws with this native package if it finds it
@@ -45,6 +46,11 @@ func Build(dir, entry string, kind Kind) (string, error) {
 			return "", err
 		}
 		o.Plugins, o.Inject = append(o.Plugins, edits), []string{tunedDir + "/index.ts"}
+		o.Plugins = append(o.Plugins, RequireAsImport)
+		if kind == Optional {
+			o.Plugins = append(o.Plugins, sharedModules)
+			o.Banner, o.Footer = map[string]string{"js": "(function (require) {"}, map[string]string{"js": "})(__sharedModule)"}
+		}
 	case Page:
 		o.Loader, o.MinifyIdentifiers, o.Target = map[string]api.Loader{".css": api.LoaderText}, true, api.ES2022
 	}

@@ -1,0 +1,72 @@
+// Firebase, which Gemini's canvas gives its artifacts, as it is before its server has answered: nobody is signed in, and
+// no read or write settles. The real package is over 100 MB.
+import { never, noop } from "../browser/define";
+
+const each = (names: string, value: unknown) => Object.fromEntries(names.split(" ").map((name) => [name, value]));
+const apps: object[] = [];
+
+export const app = {
+  initializeApp: (options: object, name = "[DEFAULT]") => apps[apps.push({ name, options }) - 1],
+  getApps: () => [...apps],
+  getApp: () => apps[0],
+};
+
+export const analytics = { getAnalytics: () => ({ app: apps[0] }), logEvent: noop, isSupported: async () => true };
+
+function onAuthStateChanged(_auth: unknown, listener: (user: null) => void): () => void {
+  const timer = setTimeout(listener, 0, null);
+  return () => clearTimeout(timer);
+}
+
+class Provider {
+  addScope() {
+    return this;
+  }
+  setCustomParameters() {
+    return this;
+  }
+}
+
+const session = { currentUser: null, signOut: never, onAuthStateChanged: (listener: (user: null) => void) => onAuthStateChanged(session, listener) };
+
+export const auth = {
+  getAuth: () => session,
+  onAuthStateChanged,
+  ...each("GoogleAuthProvider GithubAuthProvider OAuthProvider", Provider),
+  ...each("browserLocalPersistence browserSessionPersistence inMemoryPersistence", {}),
+  ...each("signInAnonymously signInWithCustomToken signInWithEmailAndPassword signInWithPopup signInWithRedirect getRedirectResult signOut", never),
+  ...each("createUserWithEmailAndPassword sendPasswordResetEmail sendEmailVerification updateProfile updatePassword setPersistence", never),
+};
+
+const reference = (type: string) => (parent: { path?: string }, ...segments: string[]) => {
+  const path = [parent?.path, ...(segments.length > 0 ? segments : [crypto.randomUUID()])].filter(Boolean).join("/");
+  return { type, path, id: path.split("/").at(-1) };
+};
+
+class Timestamp {
+  constructor(public seconds: number, public nanoseconds: number) {}
+  static fromMillis = (ms: number) => new Timestamp(Math.floor(ms / 1000), (ms % 1000) * 1e6);
+  static fromDate = (date: Date) => Timestamp.fromMillis(date.getTime());
+  static now = () => Timestamp.fromMillis(Date.now());
+  toMillis(): number {
+    return this.seconds * 1000 + this.nanoseconds / 1e6;
+  }
+  toDate(): Date {
+    return new Date(this.toMillis());
+  }
+}
+
+export const firestore = {
+  Timestamp,
+  doc: reference("document"),
+  collection: reference("collection"),
+  onSnapshot: () => noop,
+  setLogLevel: noop,
+  writeBatch() {
+    const batch: object = { ...each("set update delete", () => batch), commit: never };
+    return batch;
+  },
+  ...each("getFirestore initializeFirestore collectionGroup query where or and orderBy limit limitToLast startAt startAfter endAt endBefore documentId", () => ({})),
+  ...each("serverTimestamp increment arrayUnion arrayRemove deleteField", () => ({})),
+  ...each("getDoc getDocs setDoc addDoc updateDoc deleteDoc runTransaction getCountFromServer enableIndexedDbPersistence", never),
+};

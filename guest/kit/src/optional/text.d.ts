@@ -1,0 +1,4 @@
+declare module "*/index.mjs" {
+  const text: string;
+  export default text;
+}
