@@ -18,7 +18,7 @@ func TestFindings(t *testing.T) {
 	for _, c := range []struct{ name, source, want string }{
 		{"a.tsx", unreached("formatError(1)"), "undefined-name:2"},
 		{"a.tsx", lucide + unreached("return [<Bell />,\n<Lock />,\n<Image />]"), "undefined-name:2 undefined-name:3 undefined-name:4"},
-		{"a.tsx", unreached("return [<Bell />, <Lock />, <Image />, useMemo, indexedDB, new Map<Key, Value>() as Shape, typeof gtag && gtag]"), ""},
+		{"a.tsx", unreached("return [<Bell />, <Lock />, <Image />, useMemo, indexedDB, new Map<Key, Value>() as Shape, typeof gtag === 'function' && gtag]"), ""},
 		{"a.tsx", "declare const HOST: string; " + unreached("HOST"), ""},
 		{"a.md", "Here:\n\n```jsx\n" + unreached("nope") + "\n```", "undefined-name:5"},
 		{"a.tsx", app("<p>Forgot</p>"), "blank-page:1"},
@@ -76,6 +76,7 @@ func TestInteractionDoesWhatAPersonCould(t *testing.T) {
 		{name: "form without a button", source: app(bad + "return <form onSubmit={bad}><input required pattern='[0-9]{5}' /></form>"), message: "pressing Enter"},
 		{name: "last option", source: app(bad + "return <select onChange={e => e.target.value === 'd' && bad()}>{[...'abcd'].map(v => <option key={v}>{v}</option>)}</select>"), message: `choosing "d"`},
 		{name: "tooltip", source: app(bad + "const Bad = bad; return <Tooltip><TooltipTrigger>Hint</TooltipTrigger><TooltipContent><Bad /></TooltipContent></Tooltip>"), message: "null"},
+		{name: "slider", source: app(bad + "return <Slider max={5} onValueChange={([v]) => v === 5 && bad()} />"), message: "pressing End"},
 		{name: "listener", source: effect("ref.current.addEventListener('mouseenter', () => null.x)"), message: "hovering"},
 		{name: "delegation", source: effect("ref.current.innerHTML = '<b>1</b><b data-bad>2</b>'; ref.current.onclick = e => e.target.hasAttribute('data-bad') && null.x"), message: `<b> "2"`},
 		{name: "key code", source: effect("addEventListener('keyup', e => e.code === 'KeyW' && null.x)"), message: "pressing w"},

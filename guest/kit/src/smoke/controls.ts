@@ -125,10 +125,13 @@ export function survey(): Survey {
     const isButton =
       tag === "button" || tag === "summary" || (tag === "input" && !isField(element)) || roles.test(element.getAttribute("role") ?? "") ||
       (tag === "a" && /^#./.test(element.getAttribute("href") ?? "") && handlersOf(window).some(([type]) => type === "hashchange"));
+    // Radix's own handlers work these.
+    const isSlider = props.role === "slider";
+    const hasTip = "data-state" in props && !props.role && !!(props.onPointerMove ?? props.onPointerEnter);
     const keys = around.keys || !!handlers?.has("key");
     let { delegate } = around;
     const isLeaf = !element.firstElementChild;
-    if (pointer && (handlers || isButton || isChart || isField(element) || (delegate && isLeaf))) {
+    if (pointer && (handlers || isButton || isChart || isSlider || hasTip || isField(element) || (delegate && isLeaf))) {
       const { lineNumber, columnNumber } = Object([...(handlers?.values() ?? [])][0]?.[0]) as Record<string, number>;
       const origin = `${tag} ${lineOfElement(element) ?? ""} ${lineNumber}:${columnNumber}`;
       if (isField(element)) return offerField(element, origin, keys);
@@ -139,7 +142,8 @@ export function survey(): Survey {
       else if (delegate && isLeaf) offer("click", element, delegate);
       delegate = delegates ? origin : isButton ? undefined : delegate;
       for (const verb of ["double-click", "right-click", "hover"] as const) if (handlers?.has(verb)) offer(verb, element, origin);
-      if (isChart) offer("hover", element, origin);
+      if ((isChart || hasTip) && !handlers?.has("hover")) offer("hover", element, origin);
+      if (isSlider) for (const key of ["End", "Home"]) offer("key", element, origin, key);
       if (handlers?.has("key") && element.hasAttribute("tabindex") && !isButton) {
         for (const key of keysFor(handlers.get("key") ?? [])) offer("key", element, origin, key);
       }

@@ -60,6 +60,7 @@ function* moveTo(element: Element): Steps {
 
 /** Moves the pointer onto an element, stays a moment, and moves off. */
 export function* hover(element: Element, stay: Steps): Steps {
+  if (hovered === element) yield* moveTo(document.documentElement);
   yield* moveTo(element);
   yield* stay;
   yield* moveTo(document.documentElement);
@@ -93,7 +94,7 @@ export function* press(element: Element, button: 0 | 2 = 0, times = 1): Steps {
   }
 }
 
-const keyCodes: Record<string, number> = { Backspace: 8, Enter: 13, Escape: 27, " ": 32, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 };
+const keyCodes: Record<string, number> = { Backspace: 8, Enter: 13, Escape: 27, " ": 32, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 };
 
 function keyEvent(type: string, key: string): KeyboardEvent {
   const code = key === " " ? "Space" : /^[a-z]$/i.test(key) ? "Key" + key.toUpperCase() : /^\d$/.test(key) ? "Digit" + key : key;

@@ -1,5 +1,6 @@
 // Findings: what a person would see to be wrong, though nothing was thrown.
 import { backend } from "../backend";
+import { page } from "../browser/page";
 import { suggest } from "../fault";
 import { isBuiltInTag } from "../jsx";
 import { scope } from "../scope";
@@ -36,6 +37,7 @@ export function watchBackend(): void {
     return call(...args).finally(() => watch.waiting--);
   };
   Object.assign(backend, { tool: counted(backend.tool), fetch: counted(backend.fetch) });
+  page.inert = (what) => void (what.startsWith("window.") && watch.waiting++);
 }
 
 const drawn = new Set("img svg canvas video audio iframe object embed input textarea select button progress meter hr".split(" "));
@@ -66,7 +68,8 @@ function noteJunk(text: string, element: Element, verbatimly: boolean): void {
     const line = lineOfElement(element);
     const key = `${word} ${line}`;
     if (seen.has(key) || seen.size >= maxSeen) continue;
-    const around = text.slice(Math.max(index - 30, 0), index + word.length + 30).replace(/\s+/g, " ").trim();
+    const [from, to] = [Math.max(index - 40, 0), index + word.length + 40];
+    const around = `${from > 0 ? "…" : ""}${text.slice(from, to)}${to < text.length ? "…" : ""}`.replace(/\s+/g, " ").trim();
     const message = `${check.step}The page shows "${word}" in <${element.localName}>${around === word ? "" : `: "${around}"`}.`;
     seen.set(key, { kind: "junk-text", message, line, word });
   }
