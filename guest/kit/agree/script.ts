@@ -32,7 +32,7 @@ function click(element: HTMLElement): void {
   for (const type of ["pointerover", "mouseover", "pointermove", "pointerdown", "mousedown", "pointerup", "mouseup"]) {
     element.dispatchEvent(new PointerEvent(type, init));
   }
-  element.click();
+  element.dispatchEvent(new PointerEvent("click", init));
 }
 
 /** The kind of finding that the page as it stands would be. */

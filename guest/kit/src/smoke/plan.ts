@@ -7,6 +7,8 @@ const [firstAlike, maxAlike] = [2, 40];
 const maxHoversAlike = 8;
 /** How often one control is used again while that changes the page. */
 const maxRepeats = 14;
+/** A keypad changes the page with every press. Past this many repeats in all, each control gets only a few. */
+const [manyRepeats, fewRepeats] = [45, 2];
 const maxRefills = 3;
 
 /** Controls that take away what is yet to be tried. */
@@ -37,6 +39,7 @@ export class Plan {
   #usesOfKind = new Map<string, number>();
   #pages = new Set<string>();
   #step = 0;
+  #repeats = 0;
   #last: Action | undefined;
   /** The pages that the last action's uses in a row have started from. */
   #streak: string[] = [];
@@ -62,6 +65,7 @@ export class Plan {
     });
     choices.sort((a, b) => a.rank - b.rank || a.order - b.order);
     const choice = choices.find(({ action }) => page.reachable(action));
+    if (choice?.rank === Rank.again || choice?.rank === Rank.repeat) this.#repeats++;
     if (choice) this.#take(choice.action, page.state);
     else this.#last = undefined;
     return choice;
@@ -100,7 +104,7 @@ export class Plan {
       if (verb !== "click" && verb !== "key") return undefined;
       if (memory.uses > maxRepeats || memory.idle > 1 || memory.idleAt === state) return undefined;
       if (reopens && memory.uses <= maxHoversAlike) return Rank.reopen;
-      if (memory.cycles || memory.stale > 1 || (restless && memory.uses > 2) || (leaves.test(id) && memory.uses > 3 && id !== this.#last?.id)) return undefined;
+      if (memory.cycles || memory.stale > 1 || ((restless || this.#repeats > manyRepeats) && memory.uses > fewRepeats) || (leaves.test(id) && memory.uses > 3 && id !== this.#last?.id)) return undefined;
       // Only one of a kind is pressed on and on before the others have had a turn.
       return id === this.#last?.id && (alike === 1 || memory.uses > 1) ? Rank.again : Rank.repeat;
     }
