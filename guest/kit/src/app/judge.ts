@@ -5,7 +5,7 @@ import { traits } from "../userkit/require";
 import { missingProvider, nestingFor } from "./contexts";
 import { asWritten, unset } from "./env";
 import { linked, neighbourIn, placed, placeOfProps, siteOf } from "./link";
-import { isNavigation, server } from "./next";
+import { server } from "./next";
 import { aboutUndefined, missing, needed, passesOn, propsRead } from "./props";
 import { followUp, type Doubt, type FollowUp } from "./setup";
 import { ours, subject, type Subject } from "./subject";
@@ -23,6 +23,8 @@ function excuse({ message, phase }: Finding): string | undefined {
   if (blamed.length > 0 || (variables.length > 0 && vague)) {
     return `The app read ${(blamed.length > 0 ? blamed : variables).join(", ")}, which is not set: .env files are never read. Use --env NAME=VALUE.`;
   }
+  const hook = check.words.find((word) => /^use(Params|OutletContext|(Route)?LoaderData|RouteError)$/.test(word));
+  if (hook && phase !== "load" && /TypeError: .*(undefined|null)/.test(message)) return `This may come of ${hook}, to which no route has given anything.`;
   if (/ReferenceError: __\w+ is not defined/.test(message)) return "The app's bundler may define that name, and its config is not run here.";
   if ((traits.next || server.on) && /ReferenceError: (Buffer|process|global|setImmediate) is not defined/.test(message)) return "Next has that name, and this check does not.";
   if (message.startsWith("Target container is not a DOM element")) return "The page here has only #root, and is not the app's index.html.";
@@ -45,7 +47,7 @@ function doubtOf(it: Subject, finding: Finding): Doubt | undefined {
 
 /** What did not go wrong, and yet leaves the component unjudged. */
 function unjudged(it: Subject): string | undefined {
-  if (it.name && it.components.has(it.name) && !it.reached) return "The wrapper never rendered its children, so the component was not mounted.";
+  if (it.stage === "wrapped") return "The wrapper never rendered its children, so the component was not mounted.";
   const [waiting] = server.waiting.values();
   return waiting === undefined ? undefined : `The server component <${waiting}> awaits something that gets no answer here, such as a fetch with no fixture.`;
 }
@@ -53,15 +55,14 @@ function unjudged(it: Subject): string | undefined {
 function weigh(it: Subject, finding: Finding, asked: FollowUp): void {
   const names = finding.components.slice(0, 1).map((place) => place.name);
   const lacks = finding.phase === "load" ? undefined : missingProvider(finding.message, finding.stack ?? "", names);
-  const mounted = it.components.size > 0 && check.phase !== "load" && document.getElementById("root")?.firstChild == null;
   const why = lacks ? remedies[lacks] : it.setup.path || server.on ? excuse(finding) : undefined;
   if (!why) {
-    asked.doubt = doubtOf(it, finding);
+    if (it.stage === "reached") asked.doubt = doubtOf(it, finding);
     return;
   }
   finding.message += "\n" + why;
   // An artifact, or an app's entry, has nothing above it that could provide more.
-  if (!lacks || (it.isPart && mounted)) finding.status = "inconclusive";
+  if (!lacks || (it.isPart && it.stage !== "loaded")) finding.status = "inconclusive";
   if (lacks && it.components.size > 1) asked.within = nestingFor(it.name ?? "", finding.message, [...it.components.keys()], it.setup.within ?? []);
 }
 
@@ -89,7 +90,7 @@ export function judged(found: Finding | undefined): Finding | undefined {
     return found;
   }
   const message = found ? undefined : unjudged(it);
-  const finding = message ? findingOf("inconclusive", { message }) : found && !isNavigation(found) ? found : undefined;
+  const finding = message ? findingOf("inconclusive", { message }) : found;
   if (finding?.status === "failed") weigh(it, finding, asked);
   if (finding) place(finding);
   followUp(asked);

@@ -12,9 +12,6 @@ export const server = {
 
 const mounted = new Map<Server, ComponentType>();
 
-/** redirect() and notFound() end a render by throwing. */
-export const isNavigation = (error: unknown) => /^NEXT_(REDIRECT|NOT_FOUND|HTTP_ERROR)/.test(Object(error).digest ?? Object(error).message);
-
 function fromServer(render: Server): ComponentType {
   function Awaited(props: object) {
     const [given, give] = useState<() => ReactNode>(() => () => null);
@@ -23,7 +20,7 @@ function fromServer(render: Server): ComponentType {
       const settle = (outcome: () => ReactNode) => server.waiting.delete(props) && give(() => outcome);
       render(props).then(
         (node) => settle(() => node),
-        (error) => settle(() => (isNavigation(error) ? null : raise(error))),
+        (error) => settle(() => raise(error)),
       );
       return () => void server.waiting.delete(props);
     }, [props]);

@@ -4,7 +4,7 @@ import { createRoot, type Root } from "react-dom/client";
 import { native } from "../../../core/native";
 import { judged } from "../app/judge";
 import { linked } from "../app/link";
-import { loadSubject, subject } from "../app/subject";
+import { Boundary, loadSubject, subject } from "../app/subject";
 import { markup } from "../browser/markup";
 import { page } from "../browser/page";
 import { definitionOf, findDispatcher } from "../fiber";
@@ -39,7 +39,8 @@ let root: Root | undefined;
 
 /** Gives the root, which is made ahead of time because it costs over a hundred listeners. */
 export function smokeRoot(): Root {
-  return (root ??= createRoot(container, { onUncaughtError: uncaught, onCaughtError: caught, onRecoverableError() {} }));
+  const onCaughtError = (error: unknown, { errorBoundary }: { errorBoundary?: unknown }) => (errorBoundary instanceof Boundary ? uncaught : caught)(error);
+  return (root ??= createRoot(container, { onUncaughtError: uncaught, onCaughtError, onRecoverableError() {} }));
 }
 
 /** Makes the next root anew, for when React has been replaced. */

@@ -24,6 +24,8 @@ const maxSeen = 100;
 export const watch = {
   /** Whether the page is judged. It is not if the artifact was given less than it asks for. */
   on: true,
+  /** Whether it is only a part of a page. */
+  mayBeBlank: false,
   /** Where the root component is defined, as a stack trace would say it. */
   root: "",
   /** Calls of tools and fetch that have no answer. While one waits, a page may rightly be empty. */
@@ -106,7 +108,7 @@ export function* inspect(line?: number): Steps {
   const { body } = document;
   if (maybeJunk.test(body.textContent ?? "")) findJunk(body, false);
   findJunkInFields();
-  const isBlank = () => watch.waiting === 0 && !seen.has("blank") && !showsAnything(body);
+  const isBlank = () => !watch.mayBeBlank && watch.waiting === 0 && !seen.has("blank") && !showsAnything(body);
   // After a step, the next screen may be on its way.
   if (check.step && isBlank()) yield* settle(10_000);
   if (!isBlank()) return;
