@@ -47,23 +47,25 @@ func buildAppKit(t *testing.T, packages string, files map[string]string) (string
 const appSecret = "not-for-a-verdict"
 
 var viteFiles = map[string]string{
-	"vite.config.ts":           `export default { resolve: { alias: { "~pages": path.resolve(__dirname, "src/pages") } } }`,
-	".env":                     "KEY=" + appSecret,
-	"server.pem":               appSecret,
-	"public/logo.svg":          "<svg/>",
-	"src/private.json":         `{"key": "` + appSecret + `"}`,
-	"src/pages/a.module.css":   ".wide {}",
-	"src/pages/notes.md":       "Some notes",
-	"src/pages/word.ts":        "export const word = 'old'\nexport let count = 0\nexport function bump() { count++ }",
-	"src/pages/Lazy.tsx":       "export default () => <i>lazy</i>",
-	"src/pages/Row.tsx":        "export function Row({ order }) {\n  return <p>{order.total.toFixed(2)}</p>\n}\nexport const Odd = () =>\n  <p>{{}}</p>",
-	"src/pages/Child.tsx":      "import { useContext } from 'react'\nimport { Shared } from './page'\nexport const Child = () => <b>{useContext(Shared)}</b>",
-	"src/pages/broken.ts":      "export const a = 1\nconst = 2",
-	"src/pages/wanting.ts":     "\nimport { wordy } from './word'\nexport const b = () => wordy",
-	"src/lib/settings.ts":      "export const api = import.meta.env.VITE_API\nif (!api) throw new Error('Bad settings')",
-	"src/components/user.tsx":  "import { createContext, useContext } from 'react'\nexport const User = createContext(null)\nexport const Name = () => useContext(User).name",
-	"src/components/hello.tsx": "const greeting = process.env.GREETING\nexport const Hello = () => <p>{greeting}!</p>",
-	"wrapper.tsx":              "import { User } from './src/components/user'\nexport default ({ children }) => <User.Provider value={{ name: 'Ann' }}>{children}</User.Provider>",
+	"vite.config.ts":             `export default { resolve: { alias: { "~pages": path.resolve(__dirname, "src/pages") } } }`,
+	"src/components/ui/card.css": "",
+	"src/pages/page.tsx":         "",
+	".env":                       "KEY=" + appSecret,
+	"server.pem":                 appSecret,
+	"public/logo.svg":            "<svg/>",
+	"src/private.json":           `{"key": "` + appSecret + `"}`,
+	"src/pages/a.module.css":     ".wide {}",
+	"src/pages/notes.md":         "Some notes",
+	"src/pages/word.ts":          "export const word = 'old'\nexport let count = 0\nexport function bump() { count++ }",
+	"src/pages/Lazy.tsx":         "export default () => <i>lazy</i>",
+	"src/pages/Row.tsx":          "export function Row({ order }) {\n  return <p>{order.total.toFixed(2)}</p>\n}\nexport const Odd = () =>\n  <p>{{}}</p>",
+	"src/pages/Child.tsx":        "import { useContext } from 'react'\nimport { Shared } from './page'\nexport const Child = () => <b>{useContext(Shared)}</b>",
+	"src/pages/broken.ts":        "export const a = 1\nconst = 2",
+	"src/pages/wanting.ts":       "\nimport { wordy } from './word'\nexport const b = () => wordy",
+	"src/lib/settings.ts":        "export const api = import.meta.env.VITE_API\nif (!api) throw new Error('Bad settings')",
+	"src/components/user.tsx":    "import { createContext, useContext } from 'react'\nexport const User = createContext(null)\nexport const Name = () => useContext(User).name",
+	"src/components/hello.tsx":   "const greeting = process.env.GREETING\nexport const Hello = () => <p>{greeting}!</p>",
+	"wrapper.tsx":                "import { User } from './src/components/user'\nexport default ({ children }) => <User.Provider value={{ name: 'Ann' }}>{children}</User.Provider>",
 }
 
 func TestAFileOfAnAppIsLinkedToItsNeighbours(t *testing.T) {
@@ -74,7 +76,7 @@ func TestAFileOfAnAppIsLinkedToItsNeighbours(t *testing.T) {
 			import { word, count, bump } from '~pages/word'; import { lazy } from 'react'; import 'react-dom/test-utils'
 			const Lazy = lazy(() => import('./Lazy')); bump()
 			export default () => <p className={styles.wide}>{[notes, logo, word, count].join()}<Lazy /><Logo /></p>`, smoke.OK, `<p class="wide">Some notes,/logo.svg,old,1<i>lazy</i><svg`, 0},
-		{"import { CardRibbon } from '../components/ui/card'; export default () => <Card><CardRibbon /></Card>", smoke.OK, `title="Edited"><b>new`, 0},
+		{"import { CardRibbon } from '../components/ui/card'; import { Card } from '@/components/ui/card'; export default () => <Card><CardRibbon /></Card>", smoke.OK, `title="Edited"><b>new`, 0},
 		{"import { Child } from './Child'; export const Shared = React.createContext(0); export default () => <Shared value={5}><Child /></Shared>", smoke.OK, "<b>5</b>", 0},
 		{"export default function useWord() { return useState().x.y }", smoke.OK, "has no component", 0},
 		{"\nimport Gone from './Gone'; export default Gone", smoke.Failed, `"./Gone" does not exist`, 2},

@@ -80,8 +80,8 @@ function bindScope(program: Program, warn: Warn, find: Linker["find"]): Map<unkn
       get() {
         if (isDroppedIcon(name)) warn(droppedIcon(name));
         if (found.from && imported.size > 0) warn(`${name} is not imported from "${found.from}"; this works only in a host that puts it in scope.`);
-        // The app's own files may have run again since the scope was made.
-        const value = found.from?.startsWith("@/") ? find(found.from)[name] : found.value;
+        // Since the scope was made, the app's own files may have run again, and React's contexts come under watch.
+        const value = found.from && /^(@\/|react$)/.test(found.from) ? find(found.from)[name] : found.value;
         settle(value);
         return value;
       },

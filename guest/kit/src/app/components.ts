@@ -21,9 +21,9 @@ function looksLikeComponent(name: string, value: unknown): boolean {
   const source = sourceOf(value);
   const own = name === "default" ? value.name : name;
   if (source.startsWith("class") || /^use[A-Z]/.test(own) || value.length > 2) return false;
-  if (/^[A-Z].*[a-z]/.test(own)) return true;
-  // A function that returns a function wraps components, and is none.
-  return (name === "default" || /^[A-Z]/.test(name)) && !/^with[A-Z]/.test(own) && /jsxDEV|createElement/.test(source);
+  if (/jsxDEV|createElement/.test(source)) return /^([A-Z]|default$)/.test(name) && !/^(with|create|make|render|get)[A-Z]/.test(own);
+  // A library's component may make its elements in any way, but gives no plain object.
+  return /^[A-Z]/.test(own) && !/^[A-Z_]{3,}$/.test(own) && !/return \{|=> \(\{|\bthis\./.test(source);
 }
 
 /** The main component alone, or else each that is exported. In an app, a file may well have none. */
