@@ -27,7 +27,7 @@ func (l *Linker) ReadApp() (Manifest, []resolve.Alias, error) {
 		if config, failed := l.read("vite.config." + ext); failed == nil {
 			var all bool
 			l.vite, all = viteAliases(config)
-			l.unreadAliases = !all
+			l.unreadAliases, l.otherRoot = !all, strings.Contains(config, "root:") || strings.Contains(config, "publicDir")
 			break
 		}
 	}
@@ -111,8 +111,8 @@ func (l *Linker) findOwn(importer, name string) (string, *resolve.Error) {
 
 // meansOwn reports whether a specifier can only be one of the app's files.
 func (l *Linker) meansOwn(importer, specifier string) bool {
-	if strings.HasPrefix(specifier, ".") || strings.HasPrefix(specifier, "/") {
-		return true
+	if relative := strings.HasPrefix(specifier, "."); relative || strings.HasPrefix(specifier, "/") {
+		return relative || !l.otherRoot
 	}
 	if _, to := l.unaliased(importer, specifier); to != specifier && l.assumed == "" {
 		return strings.HasPrefix(to, "./")

@@ -35,7 +35,9 @@ type Linker struct {
 	vite    []viteAlias
 	// unreadAliases says that the Vite config has some that only running it would tell.
 	unreadAliases bool
-	browser       map[string]map[string]string // by package folder; nil if the browser field is not followed
+	// otherRoot says that it may move the folders in which "/logo.svg" is found.
+	otherRoot bool
+	browser   map[string]map[string]string // by package folder; nil if the browser field is not followed
 }
 
 // ForBrowser links the app at the root of fs as its bundler would.

@@ -110,6 +110,7 @@ func (o *Own) define(file string) (string, error) {
 	words, _ := names(module)
 	answer, err := json.Marshal(map[string]any{
 		"imports": imports, "words": words, "reassigns": strings.Contains(text, "export let ") || strings.Contains(text, "export var "),
+		"stars":   strings.Contains(module, "export *"),
 		"dynamic": dynamicImports(module, func(_ int, specifier string) int { return (&Module{Source: text}).lineOfImport(specifier) }),
 	})
 	return string(answer), err

@@ -28,7 +28,8 @@ function excuse({ message, phase }: Finding): string | undefined {
   if (/ReferenceError: __\w+ is not defined/.test(message)) return "The app's bundler may define that name, and its config is not run here.";
   if ((traits.next || server.on) && /ReferenceError: (Buffer|process|global|setImmediate) is not defined/.test(message)) return "Next has that name, and this check does not.";
   if (message.startsWith("Target container is not a DOM element")) return "The page here has only #root, and is not the app's index.html.";
-  if (own.cyclic && phase === "load" && /before initialization|not initialized|undefined|must be constructor/.test(message)) {
+  const tooEarly = phase === "load" ? /before initialization|not initialized|undefined|must be constructor/ : /Element type is invalid.*got: undefined/;
+  if (own.cyclic && tooEarly.test(message)) {
     return "The files import each other in a cycle, which the app may enter elsewhere.";
   }
   return undefined;

@@ -16,6 +16,8 @@ export interface OwnFile {
   words: string[];
   /** Whether an export of its may change. */
   reassigns: boolean;
+  /** Whether it has `export *`, which in a cycle may have copied too few names. */
+  stars: boolean;
 }
 
 const compiled = new Map<string, OwnFile>();
@@ -97,7 +99,7 @@ function run(file: string, ...[module, exports, require]: Parameters<Body>): voi
       const value = require(specifier);
       const target = resolved.get(`${file}\0${specifier}`) ?? "";
       if (running.has(target) || own.given.has(target)) own.cyclic = true;
-      else if (own.live) checkNames(specifier, value, imports[specifier]?.filter((name) => name !== "default" || !inPackage(target)));
+      else if (own.live && !(own.cyclic && compiled.get(target)?.stars)) checkNames(specifier, value, imports[specifier]?.filter((name) => name !== "default" || !inPackage(target)));
       return value;
     } catch (error) {
       // What import() throws may be caught, which must not hide a lack of ours.
