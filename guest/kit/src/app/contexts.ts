@@ -5,7 +5,7 @@ import { modules } from "../modules";
 
 const routerWords = /context of a <Router|within a data router|<RouterProvider|invariant expected app router|NextRouter was not mounted|'basename' of/;
 const providerWords =
-  /(?:used|called|rendered|wrapped|placed) (?:with)?in(?:side)?\b|must be (?:within|inside) (?:an? )?[`<A-Z]|(?:used|called) outside|(?:missing|no|without|forg[eo]t|find|wrap|requires?)\b.*(?:[pP]rovider|(?<!Audio|Rendering)Context|context value)|(?:Provider|(?<!Audio|Rendering)Context)\b.*(?:missing|not found|not available|is undefined|is null|required)/;
+  /(?:used|called|rendered|wrapped|placed) (?:with)?in(?:side)?\b|must be (?:within|inside) (?:an? )?[`<A-Z]|(?:used|called) outside|(?:[mM]issing|\b[nN]o|without|forg[eo]t|find|wrap|requires?)\b.*(?:[pP]rovider|(?<!Audio|Rendering)Context|context value)|(?:Provider|(?<!Audio|Rendering)Context)\b.*(?:missing|not found|not available|is undefined|is null|required)/;
 
 /** What each component has read of contexts that had no value: one of the app's own, or else a library's as its last. */
 const emptyReads = new Map<string, "own" | "last">();
