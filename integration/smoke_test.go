@@ -157,3 +157,31 @@ func TestSmokeWithoutItsKitIsInconclusive(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 }
+
+func TestSmokeIncludeAddsToAFolder(t *testing.T) {
+	const drawing = `<svg xmlns="http://www.w3.org/2000/svg"><text>caf`
+	dir := smokeFolder(t, map[string]string{
+		"a.tsx": smokeSound, "b.SVG": `<?xml version="1.0" encoding="ISO-8859-1"?>` + drawing + "\xe9</text></svg>", "c/d/e.mmd": "graph TD\nA -> B",
+		"f.md": "```svg\n" + drawing + "\n```", "g.html": "<p>Kept</p>", "h.mmd": "pie",
+	})
+	if got := smokeLines(t, smokeCLI(t, "--json", dir)); got != "a.tsx ok" {
+		t.Errorf("without --include: got %s", got)
+	}
+	page := filepath.Join(dir, "report.html")
+	for range 2 { // the second run finds the first one's report
+		r := smokeCLI(t, "--json", "--markup", "--report", page, "--include", "*.{svg,md}", "--include", "c/**/*.mmd", "--include", "r*.html", dir)
+		if got, want := smokeLines(t, r), "a.tsx ok, b.SVG ok, e.mmd failed, f.md failed"; got != want || !strings.Contains(r.Stdout, "café") {
+			t.Errorf("got %s, want %s\n%+v", got, want, r)
+		}
+	}
+	if html, err := os.ReadFile(page); err != nil || !strings.Contains(string(html), `<mark data-line="2">A -&gt; B`) {
+		t.Errorf("the report lacks the failure's line (%v)", err)
+	}
+	kept := filepath.Join(dir, "g.html")
+	for _, args := range [][]string{{"--report", kept, kept}, {"--report", kept, filepath.Join(dir, "h.mmd")}, {"--include", "[", dir}} {
+		r := smokeCLI(t, args...)
+		if text, _ := os.ReadFile(kept); r.Code != 2 || !strings.Contains(r.Stderr, args[0]) || string(text) != "<p>Kept</p>" {
+			t.Errorf("%v: got %+v", args, r)
+		}
+	}
+}

@@ -99,7 +99,7 @@ func paragraph(text string) string {
 }
 
 var (
-	licenceName = regexp.MustCompile(`(?i)licen[cs]e|^copying|^copyright|^notice|^patents`)
+	licenceName = regexp.MustCompile(`(?i)licen[cs]e|^copying|^copyright|^notice|^third.party.notice|^patents`)
 	sourceName  = regexp.MustCompile(`\.(go|[cm]?[jt]s|json|map)$`)
 )
 

@@ -1,5 +1,5 @@
 // Package textfile reads text as people save it: UTF-8 or UTF-16, with or
-// without a byte order mark, and with any line ending.
+// without a byte order mark, and with any line ending. XML and HTML may declare Latin-1.
 package textfile
 
 import (
@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -72,6 +74,9 @@ func Decode(data []byte) (string, error) {
 	if utf8.ValidString(text) {
 		return text, nil
 	}
+	if declaresLatin1(text) {
+		return charmap.Windows1252.NewDecoder().String(text)
+	}
 	at := 0
 	for {
 		r, size := utf8.DecodeRuneInString(text[at:])
@@ -80,6 +85,12 @@ func Decode(data []byte) (string, error) {
 		}
 		at += size
 	}
+}
+
+// declaresLatin1 reports whether text is XML or HTML that names that encoding, as older drawing programs write it.
+func declaresLatin1(text string) bool {
+	const declaration = `(?is)^\s*(<\?xml[^>]*encoding|<.*<meta[^>]*charset)\s*=\s*["']?(iso-8859-1|latin1|windows-1252)\b`
+	return regexp.MustCompile(declaration).MatchString(text[:min(len(text), 1024)])
 }
 
 // utf16Order tells UTF-16 from UTF-8. Without a mark, it shows in the zero halves

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
@@ -25,6 +27,9 @@ func Check(inst *engine.Instance, request wire.Smoke, text string, fixtures json
 		v, markup = checkReact(inst, request, source.Text, fixtures)
 	case artifact.HTML:
 		v, markup = checkHTML(inst, request, source.InPlace(), fixtures)
+		if markup != "" {
+			markup = pageHead(source.Text) + markup
+		}
 	case artifact.SVG:
 		v, markup = checkSVG(request, source)
 	case artifact.Mermaid:
@@ -36,4 +41,16 @@ func Check(inst *engine.Instance, request wire.Smoke, text string, fixtures json
 			source.Unknown, source.Kind, v.Message))
 	}
 	return v, markup
+}
+
+// pageHead gives the tags that a preview needs and the kit's markup lacks: the root, whose
+// classes may choose a theme, and those that load Tailwind or a style sheet.
+func pageHead(page string) string {
+	var head strings.Builder
+	for _, tag := range regexp.MustCompile(`(?i)<(html|link|script)\s[^<>]{1,500}>`).FindAllStringSubmatch(page, 40) {
+		if strings.Count(tag[0], `"`)%2 == 0 && strings.Count(tag[0], "'")%2 == 0 {
+			head.WriteString(tag[0] + "</" + tag[1] + ">")
+		}
+	}
+	return head.String()
 }

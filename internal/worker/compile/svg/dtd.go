@@ -58,8 +58,6 @@ func (p *parser) undeclared(name string) string {
 	switch {
 	case p.parameters:
 		p.giveUp("The entity %s may come from a parameter entity, which the check does not follow.", brief(written))
-	case p.external && !p.standalone:
-		// The DTD might have declared it.
 	case len(inHTML) == 1:
 		p.fail("The entity %s is HTML's, and XML lacks it: write &#%d;.", written, inHTML[0])
 	default:
@@ -94,7 +92,7 @@ func (p *parser) doctype() {
 	p.space()
 	p.name("the root element's name")
 	p.space()
-	p.external = p.externalID()
+	p.externalID()
 	if p.space(); p.take("[") {
 		for p.misc(); p.fault == nil && !p.take("]"); p.misc() {
 			p.markupDeclaration()

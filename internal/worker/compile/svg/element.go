@@ -38,7 +38,9 @@ func (p *parser) content(depth int) {
 			p.text(text)
 		}
 	}
-	if len(p.open) > depth && p.fault == nil {
+	if len(p.open) > depth && p.expanding > 0 {
+		p.giveUp("An entity leaves an element open, which only some browsers accept.")
+	} else if len(p.open) > depth && p.fault == nil {
 		last := p.open[len(p.open)-1]
 		p.fail("The text ends, and <%s> from line %d is not closed. Was it cut short?", brief(last.name), p.line(last.at))
 	}
@@ -113,7 +115,9 @@ func (p *parser) attributes(tag string) (list []attribute) {
 	seen := map[string]bool{}
 	for p.space() && p.rest != "" && p.rest[0] != '>' && p.rest[0] != '/' {
 		a := attribute{at: p.at()}
-		if a.name = p.name("an attribute's name, or the end of the tag"); seen[a.name] {
+		if a.name = p.name("an attribute's name, or the end of the tag"); seen[a.name] && strings.HasPrefix(a.name, "xmlns") {
+			p.giveUp("The attribute %s is given twice, which only some browsers accept.", brief(a.name))
+		} else if seen[a.name] {
 			p.fail("The attribute %s is given twice.", brief(a.name))
 		}
 		p.equals(a.name)
@@ -154,7 +158,7 @@ func (p *parser) bind(a attribute) (prefix string) {
 	_, prefix, prefixed := strings.Cut(a.name, ":")
 	switch {
 	case prefixed && (!isLocalName(prefix) || a.value == ""), prefix == "xmlns", a.value == xmlnsNamespace,
-		(prefix == "xml") != (a.value == xmlNamespace), strings.ContainsAny(a.value, " \t\n"):
+		(prefix == "xml") != (a.value == xmlNamespace):
 		p.failAt(a.at, "%s=%q does not declare a namespace.", brief(a.name), brief(a.value))
 	}
 	p.prefixes[prefix] = append(p.prefixes[prefix], a.value)
@@ -184,7 +188,7 @@ func (p *parser) qualify(name string, at int) (namespace, local string) {
 func (p *parser) endTag(depth int) {
 	name := p.name("a tag's name")
 	if len(p.open) <= depth {
-		p.fail("An entity closes <%s>, which it did not open.", brief(name))
+		p.giveUp("An entity closes <%s>, which it did not open.", brief(name))
 	} else if last := p.open[len(p.open)-1]; last.name != name {
 		p.fail("Found </%s>, but <%s> from line %d is still open.", brief(name), brief(last.name), p.line(last.at))
 	} else {

@@ -22,12 +22,10 @@ type parser struct {
 
 	entities   map[string]*entity
 	defaults   map[string][]attribute // by element
-	standalone bool
-	external   bool // there is a DTD that no browser loads
-	parameters bool // the DTD uses parameter entities, which are not followed
-	expanding  int  // how many entities are open
-	reference  int  // where in the file the outermost is named
-	expansion  int  // how many more bytes entities and defaults may add
+	parameters bool                   // the DTD uses parameter entities, which are not followed
+	expanding  int                    // how many entities are open
+	reference  int                    // where in the file the outermost is named
+	expansion  int                    // how many more bytes entities and defaults may add
 
 	open     []element
 	prefixes map[string][]string // each one's bindings, innermost last

@@ -119,7 +119,6 @@ func (p *parser) declaration() {
 			p.fail("The XML declaration's %s can't be %q.", name, brief(value))
 			return
 		}
-		p.standalone = value == "yes"
 	}
 	p.space()
 	p.need("?>")

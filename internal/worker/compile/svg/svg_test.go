@@ -65,6 +65,8 @@ func TestLimits(t *testing.T) {
 		"value":    doubling("ha", 12) + `<g id="&e12;"/></svg>`,
 		"chain":    doubling("", 40) + "&e40;</svg>",
 		"defaults": `<!DOCTYPE svg [<!ATTLIST g id CDATA "` + strings.Repeat("a", 9999) + `">]>` + start + strings.Repeat("<g/>", 9999) + "</svg>",
+		"open tag": doubling("<g>", 0) + "&e0;</g></svg>",
+		"xmlns":    `<svg xmlns="a" xmlns="a"/>`,
 		"depth":    start + strings.Repeat("<g>", 1<<20),
 	} {
 		if _, fault := Parse(text, 0, 1000); fault == nil || !fault.Unsure {
