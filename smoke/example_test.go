@@ -30,5 +30,5 @@ export default function Orders() {
 	fmt.Println(verdict.Message)
 	// Output:
 	// failed on line 4
-	// TypeError: cannot read property 'length' of undefined
+	// TypeError: cannot read property 'length' of undefined: data is undefined
 }

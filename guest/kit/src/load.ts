@@ -33,7 +33,7 @@ const family = (name: string) => (name.startsWith(uiPrefix) ? uiPrefix : name);
 const droppedIcon = (name: string) => `The brand icon ${name} is no longer in lucide-react; it needs a release before 1.0.`;
 
 /** Parts that only the newest shadcn/ui components have. */
-const otherParts = /^(AlertAction|AlertDialogMedia|Avatar(Badge|Group|GroupCount)|Popover(Header|Title|Description)|Progress(Track|Indicator|Label|Value)|tabsListVariants)$/;
+const otherParts = /^(AlertAction|AlertDialogMedia|Avatar(Badge|Group|GroupCount)|Popover(Header|Title|Description)|Progress(Track|Indicator|Label|Value)|(tabsList|buttonGroup)Variants)$/;
 
 function importedValues(entry: Import, module: Module, warn: Warn, exact: boolean): unknown[] {
   const from = canonical(entry.from);

@@ -25,6 +25,7 @@ import * as zod from "zod";
 import manifest from "../package.json";
 import { brandIcons } from "./brands";
 import { LoadError, suggest } from "./fault";
+import * as firebase from "./firebase";
 import { nextModules } from "./next/index";
 import { themes } from "./next/themes";
 import { importedUI, uiModules } from "./ui/index";
@@ -92,6 +93,7 @@ addModules({
 
 addLazyModules(Object.fromEntries(Object.entries({
   ...nextModules,
+  ...Object.fromEntries(Object.entries(firebase).map(([name, module]) => ["firebase/" + name, module])),
   "next-themes": themes,
   ...{ cmdk, "embla-carousel-react": embla, "input-otp": otp, "react-resizable-panels": panels, sonner, vaul },
   ...Object.fromEntries(Object.entries(importedUI).map(([name, module]) => [uiPrefix + name, module])),
@@ -108,7 +110,7 @@ const otherUI = ["combobox", "data-table", "date-picker", "date-range-picker", "
  * release. A made-up icon is far commoner than a dropped one.
  */
 export function mayLackExports(name: string): boolean {
-  return lazyModules.has(name) && !/icons\b.|-icons$|^tone$/.test(name) && !name.startsWith(uiPrefix);
+  return lazyModules.has(name) && !/icons\/(?!lu$)|-icons$|^tone$/.test(name) && !name.startsWith(uiPrefix);
 }
 
 const assets = /\.(css|scss|sass|less)(\?.*)?$/;

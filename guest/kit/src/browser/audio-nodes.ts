@@ -110,7 +110,7 @@ function kind(Base: typeof SoundNode, params: Record<string, number>, members: o
     constructor(context: BaseAudioContext, options: Record<string, unknown> = {}) {
       super(context);
       Object.assign(this, options);
-      for (const [name, value] of defaults) Reflect.set(this, name, new Param(Number(options[name] ?? value)));
+      for (const [name, value] of defaults) Object.defineProperty(this, name, { value: new Param(Number(options[name] ?? value)), writable: false });
     }
   }
   define(Kind.prototype, members);

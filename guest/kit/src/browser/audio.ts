@@ -2,6 +2,7 @@
 import { nodes, Param, position, SoundBuffer } from "./audio-nodes";
 import { clock } from "./clock";
 import { define, defineClasses, never, noops } from "./define";
+import { gaveArtifactMadeUp } from "./madeup";
 import { page } from "./page";
 
 class Wave {}
@@ -113,6 +114,7 @@ class OfflineContext extends BaseContext {
   }
   // Tone's reverb waits for this, and then plays the silence as it would any sound.
   async startRendering() {
+    gaveArtifactMadeUp("rendering sound, which is always silence here");
     return this.createBuffer(2, this.length, this.sampleRate);
   }
 }

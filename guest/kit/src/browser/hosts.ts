@@ -1,7 +1,7 @@
 // What the hosts of artifacts add to window. Claude's has a store, a model to ask, and the files of the conversation.
 // Gemini's has the settings of a Firebase project.
 import { define, never } from "./define";
-import { gaveMadeUp } from "./madeup";
+import { gaveMadeUp, partOf } from "./madeup";
 import { page } from "./page";
 
 const stores = { own: new Map<string, unknown>(), shared: new Map<string, unknown>() };
@@ -28,7 +28,9 @@ const storage = {
 const unanswered = (what: string) => () => (page.inert(what), never());
 
 const added = {
-  ...{ storage, claude: { complete: unanswered("window.claude.complete") }, fs: { readFile: unanswered("window.fs.readFile") } },
+  storage,
+  claude: partOf("window.claude", { complete: unanswered("window.claude.complete") }),
+  fs: partOf("window.fs", { readFile: unanswered("window.fs.readFile") }),
   ...{ __app_id: "artifact", __initial_auth_token: "token", __firebase_config: '{"apiKey":"key","projectId":"artifact"}' },
 };
 

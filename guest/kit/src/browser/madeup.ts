@@ -12,3 +12,14 @@ export function gaveMadeUp(what: string): void {
 export function gaveArtifactMadeUp(what: string): void {
   if (new Error().stack?.split("\n", 3)[2]?.includes(artifactFile)) madeUp.what = what;
 }
+
+/** Wraps our version of an object whose real one has more members. Reading one that ours lacks gives a made-up undefined. */
+export function partOf<T extends object>(what: string, object: T): T {
+  return new Proxy(object, {
+    get(target, name, receiver) {
+      // Promises, JSON and React look for these on anything.
+      if (typeof name === "string" && !(name in target) && !/^(then|toJSON|\$\$typeof)$/.test(name)) gaveMadeUp(`"${name}", which ${what} lacks here`);
+      return Reflect.get(target, name, receiver);
+    },
+  });
+}

@@ -1,11 +1,12 @@
 // next/navigation and next/router with one page, at the root. Going elsewhere does nothing.
 import { noop, noops } from "../browser/define";
+import { partOf } from "../browser/madeup";
 import { page } from "../browser/page";
 
 const go = () => page.inert("Next's router");
 const router = { push: go, replace: go, ...noops("back forward refresh prefetch") };
 const search = new URLSearchParams();
-const params = {};
+const params = partOf("the route", {});
 
 /** Next ends the render by throwing, so what follows such a call was never meant to run. */
 const leaves = (name: string) => (): never => {
@@ -24,6 +25,9 @@ export const navigation = {
   notFound: leaves("notFound"),
 };
 
-const pagesRouter = { ...router, reload: noop, pathname: "/", route: "/", asPath: "/", query: params, isReady: true, events: noops("on off emit") };
+const pagesRouter = partOf("Next's router", {
+  ...{ ...router, reload: noop, events: noops("on off emit") },
+  ...{ pathname: "/", route: "/", asPath: "/", query: params, isReady: true },
+});
 
 export const pages = { default: pagesRouter, useRouter: () => pagesRouter };

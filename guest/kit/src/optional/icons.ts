@@ -8,8 +8,11 @@ import fa6 from "../../node_modules/react-icons/fa6/index.mjs" with { type: "tex
 import fi from "../../node_modules/react-icons/fi/index.mjs" with { type: "text" };
 import hi from "../../node_modules/react-icons/hi/index.mjs" with { type: "text" };
 import hi2 from "../../node_modules/react-icons/hi2/index.mjs" with { type: "text" };
+import io from "../../node_modules/react-icons/io/index.mjs" with { type: "text" };
 import io5 from "../../node_modules/react-icons/io5/index.mjs" with { type: "text" };
+import lu from "../../node_modules/react-icons/lu/index.mjs" with { type: "text" };
 import md from "../../node_modules/react-icons/md/index.mjs" with { type: "text" };
+import ri from "../../node_modules/react-icons/ri/index.mjs" with { type: "text" };
 
 function iconSet(code: string): object {
   const find = (name: string | symbol) => (typeof name === "string" ? code.indexOf(`export function ${name} (`) : -1);
@@ -32,5 +35,5 @@ function iconSet(code: string): object {
 
 export const iconSets: Record<string, () => object> = {
   "react-icons": () => ({ IconContext }),
-  ...Object.fromEntries(Object.entries({ ai, bi, bs, fa, fa6, fi, hi, hi2, io5, md }).map(([name, code]) => ["react-icons/" + name, () => iconSet(code)])),
+  ...Object.fromEntries(Object.entries({ ai, bi, bs, fa, fa6, fi, hi, hi2, io, io5, lu, md, ri }).map(([name, code]) => ["react-icons/" + name, () => iconSet(code)])),
 };

@@ -1,5 +1,6 @@
 // The packages that few artifacts import. The image holds them compiled, and each is evaluated when it is first imported.
 // They find React and three in the table of modules: see bundle.Optional.
+// Nothing here may import a file of ours that has state, since this bundle would get a copy of it.
 import { iconSets } from "./icons";
 
 declare const __addLazyModules: (modules: Record<string, () => object>) => void;
@@ -28,10 +29,6 @@ __addLazyModules({
   "date-fns/locale": () => require("./locales"),
   dayjs: () => commonJS(require("dayjs")),
   "embla-carousel-autoplay": () => require("embla-carousel-autoplay"),
-  "firebase/analytics": () => (require("./firebase") as typeof import("./firebase")).analytics,
-  "firebase/app": () => (require("./firebase") as typeof import("./firebase")).app,
-  "firebase/auth": () => (require("./firebase") as typeof import("./firebase")).auth,
-  "firebase/firestore": () => (require("./firebase") as typeof import("./firebase")).firestore,
   "prop-types": () => commonJS(require("prop-types")),
   "react-chartjs-2": () => require("react-chartjs-2"),
   "react-dropzone": () => require("react-dropzone"),

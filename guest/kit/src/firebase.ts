@@ -1,12 +1,14 @@
 // Firebase, which Gemini's canvas gives its artifacts, as it is before its server has answered: nobody is signed in, and
-// no read or write settles. The real package is over 100 MB.
-import { never, noop } from "../browser/define";
+// no read or write settles.
+import { never, noop } from "./browser/define";
+import { partOf } from "./browser/madeup";
 
 const each = (names: string, value: unknown) => Object.fromEntries(names.split(" ").map((name) => [name, value]));
+const part = <T extends object>(object: T) => partOf("Firebase", object);
 const apps: object[] = [];
 
 export const app = {
-  initializeApp: (options: object, name = "[DEFAULT]") => apps[apps.push({ name, options }) - 1],
+  initializeApp: (options: object, name = "[DEFAULT]") => apps[apps.push(part({ name, options })) - 1],
   getApps: () => [...apps],
   getApp: () => apps[0],
 };
@@ -27,12 +29,12 @@ class Provider {
   }
 }
 
-const session = { currentUser: null, signOut: never, onAuthStateChanged: (listener: (user: null) => void) => onAuthStateChanged(session, listener) };
+const session = part({ currentUser: null, signOut: never, onAuthStateChanged: (listener: (user: null) => void) => onAuthStateChanged(null, listener) });
 
 export const auth = {
   getAuth: () => session,
   onAuthStateChanged,
-  ...each("GoogleAuthProvider GithubAuthProvider OAuthProvider", Provider),
+  ...each("GoogleAuthProvider GithubAuthProvider OAuthProvider", part(Provider)),
   ...each("browserLocalPersistence browserSessionPersistence inMemoryPersistence", {}),
   ...each("signInAnonymously signInWithCustomToken signInWithEmailAndPassword signInWithPopup signInWithRedirect getRedirectResult signOut", never),
   ...each("createUserWithEmailAndPassword sendPasswordResetEmail sendEmailVerification updateProfile updatePassword setPersistence", never),
@@ -40,7 +42,7 @@ export const auth = {
 
 const reference = (type: string) => (parent: { path?: string }, ...segments: string[]) => {
   const path = [parent?.path, ...(segments.length > 0 ? segments : [crypto.randomUUID()])].filter(Boolean).join("/");
-  return { type, path, id: path.split("/").at(-1) };
+  return part({ type, path, id: path.split("/").at(-1) });
 };
 
 class Timestamp {
@@ -57,7 +59,7 @@ class Timestamp {
 }
 
 export const firestore = {
-  Timestamp,
+  Timestamp: part(Timestamp),
   doc: reference("document"),
   collection: reference("collection"),
   onSnapshot: () => noop,
@@ -66,7 +68,7 @@ export const firestore = {
     const batch: object = { ...each("set update delete", () => batch), commit: never };
     return batch;
   },
-  ...each("getFirestore initializeFirestore collectionGroup query where or and orderBy limit limitToLast startAt startAfter endAt endBefore documentId", () => ({})),
+  ...each("getFirestore initializeFirestore collectionGroup query where or and orderBy limit limitToLast startAt startAfter endAt endBefore documentId", () => part({})),
   ...each("serverTimestamp increment arrayUnion arrayRemove deleteField", () => ({})),
   ...each("getDoc getDocs setDoc addDoc updateDoc deleteDoc runTransaction getCountFromServer enableIndexedDbPersistence", never),
 };
