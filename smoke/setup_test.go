@@ -61,6 +61,13 @@ func TestWrapperPropsAndEnvReachTheComponent(t *testing.T) {
 	expect(t, smoke.OK, options, []expectation{{name: "a.tsx", source: "export const Name = createContext()\nexport default () => useContext(Name)", markup: "one"}})
 }
 
+func TestNextsFilesNeedNoKit(t *testing.T) {
+	expect(t, smoke.OK, smoke.Options{}, []expectation{
+		{name: "app/page.tsx", source: "export default async function Page() { return <p>{await 'late'}</p> }", markup: "<p>late</p>"},
+		{name: "global-error.tsx", source: "'use client'\nexport default () => <html><body>Oops</body></html>", markup: "Oops"},
+	})
+}
+
 func TestBadSetupIsRefused(t *testing.T) {
 	for want, options := range map[string]smoke.Options{
 		"must be a JSON object": {Props: json.RawMessage(`[1]`)},

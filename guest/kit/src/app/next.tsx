@@ -33,15 +33,14 @@ function raise(error: unknown): never {
   throw error;
 }
 
-/** A layout's document is mounted inside ours. */
+/** A layout's document is mounted inside ours. Given <html> under another element, React would loop for ever. */
 const Document = ({ children }: { children?: ReactNode }) => createElement("div", null, children);
 
 /** Gives what to mount for a tag. */
 export function serverTag(type: unknown): unknown {
-  if (!server.on) return type;
   if (type === "html" || type === "head") return Document;
   if (type === "body") return "div";
-  if (typeof type !== "function" || Reflect.get(type, Symbol.toStringTag) !== "AsyncFunction") return type;
+  if (!server.on || typeof type !== "function" || Reflect.get(type, Symbol.toStringTag) !== "AsyncFunction") return type;
   if (!mounted.has(type as Server)) mounted.set(type as Server, fromServer(type as Server));
   return mounted.get(type as Server);
 }

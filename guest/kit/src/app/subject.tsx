@@ -94,7 +94,7 @@ export async function loadSubject(program: Program, warn: Warn): Promise<Compone
   const props = { ...it.props, ...standIns(setup.doubt?.props ?? []) };
   const parents = [...(wrapper ? [loadWrapper(wrapper, setup.name)] : []), ...(setup.within ?? []).map((name) => it.components.get(name))];
   // A part may rightly show nothing, and shows "undefined" for a prop that it lacks.
-  watch.mayBeBlank = it.isPart;
+  watch.mayBeBlank = it.isPart || (route && propsRead(component).includes("children"));
   if (it.isPart && missing(propsRead(component), props).length > 0) watch.on = false;
   if (parents.length === 0 && Object.keys(props).length === 0 && !it.isPart) {
     it.stage = "reached";
