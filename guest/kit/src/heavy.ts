@@ -8,6 +8,7 @@ import * as mathjs from "mathjs";
 import papaparse from "papaparse";
 import * as three from "three";
 import * as xlsx from "xlsx";
+import "./html/addons";
 
 declare const __addModules: (modules: Record<string, object>) => void;
 

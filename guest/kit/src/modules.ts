@@ -89,7 +89,7 @@ addModules({
   ...Object.fromEntries(Object.entries(radix).map(([name, module]) => ["@radix-ui/react-" + kebab(name), module])),
   "@/lib/utils": { cn },
   ...Object.fromEntries(Object.entries(uiModules).map(([name, module]) => [uiPrefix + name, module])),
-}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@noble|@tailwindcss|fake-indexeddb|fflate|lucide-brands|react-is|web-streams)/.test(name))));
+}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@noble|@tailwindcss|fake-indexeddb|fflate|lucide-brands|react-is|web-streams|parse5|css-select|.*-(r128|18|3|2)$)/.test(name))));
 
 addLazyModules(Object.fromEntries(Object.entries({
   ...nextModules,

@@ -54,6 +54,13 @@ func bakeKit(b *builder) error {
 				return fmt.Errorf("%s: %w", script.file, err)
 			}
 		}
+		scripts, err := pageScripts(b.src)
+		if err != nil {
+			return err
+		}
+		if err := inst.Boot(pageScriptsFile, scripts, false); err != nil {
+			return err
+		}
 		if err := FinishKit(inst, platform); err != nil {
 			return err
 		}

@@ -28,10 +28,10 @@ func (b *budget) allowsMore(left time.Duration) bool {
 func (b *budget) excuses(took time.Duration) bool { return took < 2*b.longest }
 
 // drive runs the kit's event loop until the check is done, or the interaction has had its time.
-func (b *budget) drive(inst *engine.Instance) error {
+func (b *budget) drive(inst *engine.Instance, afterTask ...func(*engine.Instance) error) error {
 	for mounting := true; ; mounting = false {
 		began := time.Now()
-		err := loop.Drive(inst)
+		err := loop.Drive(inst, afterTask...)
 		took := time.Since(began)
 		more := ""
 		if err == nil {

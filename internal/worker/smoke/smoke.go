@@ -39,7 +39,10 @@ func checkReact(inst *engine.Instance, request wire.Smoke, source string, fixtur
 	}
 	var found result
 	if err == nil {
-		found, err = run(inst, compiled, request, fixtures, deadline)
+		_, err = inst.Run(compiled)
+	}
+	if err == nil {
+		found, err = run(inst, options{}.of(request, fixtures), &budget{limit: request.Time, deadline: deadline})
 	}
 	v := found.verdict(request.Name, script)
 	if err != nil {
@@ -50,24 +53,30 @@ func checkReact(inst *engine.Instance, request wire.Smoke, source string, fixtur
 	return v, found.Markup
 }
 
-func run(inst *engine.Instance, compiled engine.Value, request wire.Smoke, fixtures json.RawMessage, deadline time.Time) (found result, err error) {
-	options, err := json.Marshal(struct {
-		Interact    bool            `json:"interact"`
-		Markup      int             `json:"markup"`
-		Fixtures    json.RawMessage `json:"fixtures,omitempty"`
-		PromptUntil float64         `json:"promptUntil,omitempty"`
-		Timed       bool            `json:"timed"`
-	}{request.Interact, request.MaxMarkup, fixtures, request.PromptUntil, true})
+// options are what the kit's smokeStart takes.
+type options struct {
+	Interact    bool            `json:"interact"`
+	Markup      int             `json:"markup"`
+	Fixtures    json.RawMessage `json:"fixtures,omitempty"`
+	PromptUntil float64         `json:"promptUntil,omitempty"`
+	Timed       bool            `json:"timed"`
+	Page        *string         `json:"page,omitempty"`
+}
+
+func (o options) of(request wire.Smoke, fixtures json.RawMessage) options {
+	o.Interact, o.Markup, o.Fixtures, o.PromptUntil, o.Timed = request.Interact, request.MaxMarkup, fixtures, request.PromptUntil, true
+	return o
+}
+
+func run(inst *engine.Instance, o options, b *budget, afterTask ...func(*engine.Instance) error) (found result, err error) {
+	start, err := json.Marshal(o)
 	if err != nil {
 		return found, err
 	}
-	if _, err := inst.Run(compiled); err != nil {
+	if _, err := inst.Call("smokeStart", json.RawMessage(start)); err != nil {
 		return found, err
 	}
-	if _, err := inst.Call("smokeStart", json.RawMessage(options)); err != nil {
-		return found, err
-	}
-	if err := (&budget{limit: request.Time, deadline: deadline}).drive(inst); err != nil {
+	if err := b.drive(inst, afterTask...); err != nil {
 		return found, err
 	}
 	text, err := inst.Call("smokeResult")

@@ -1,8 +1,11 @@
+import { pin } from "./pinned";
+
 /** Adds methods and accessors to an object as the platform does: replaceable, and not enumerable. */
 export function define<T extends object, M extends object>(target: T, members: M & ThisType<T & M>): void {
   for (const key of Reflect.ownKeys(members)) {
     Object.defineProperty(target, key, { ...Object.getOwnPropertyDescriptor(members, key), enumerable: false });
   }
+  if (target === globalThis) pin();
 }
 
 export function noop(): void {}

@@ -45,6 +45,7 @@ for (const [name, tags] of Object.entries({
   Table: "table", TableRow: "tr", TableCell: "td th", Audio: "audio", Video: "video", Details: "details",
   Progress: "progress", Pre: "pre", Dialog: "dialog", TableSection: "thead tbody tfoot", TableCaption: "caption", Meter: "meter",
   Output: "output", OptGroup: "optgroup", DataList: "datalist", Legend: "legend", Object: "object", Embed: "embed", Track: "track",
+  LI: "li", Body: "body", Head: "head", Html: "html", BR: "br", HR: "hr", Picture: "picture", Area: "area", Map: "map",
 })) {
   for (const tag of tags.split(" ")) classOfTag.set(tag, Reflect.get(globalThis, `HTML${name}Element`));
 }
@@ -71,14 +72,14 @@ define(pageDocument, {
   defaultView: globalThis,
   // Recharts looks its measuring element up for every label, and each search walks the page.
   getElementById(id: string): HTMLElement | null {
-    return lastFound?.id === id && lastFound.isConnected ? lastFound : (lastFound = getElementById.call(pageDocument, String(id)));
+    return lastFound?.id === id && id !== "" && lastFound.isConnected ? lastFound : (lastFound = getElementById.call(pageDocument, String(id)));
   },
   createEvent: () => new CustomEvent(""),
   createTreeWalker,
+  createNodeIterator: createTreeWalker,
   getElementsByName: (name: string) => pageDocument.querySelectorAll(`[name=${JSON.stringify(name)}]`),
 });
 
-const classList = Object.getOwnPropertySymbols(body).find((symbol) => symbol.description === "classList") as symbol;
 for (const name of ["className", "getAttribute", "setAttribute"]) Reflect.deleteProperty(SVGElement.prototype, name);
 
 function attributeName(element: Element, name: string): string {
@@ -103,27 +104,19 @@ define(Element.prototype, {
   removeAttribute(name: string): void {
     removeAttribute.call(this, attributeName(this, name));
   },
-  // linkedom splits every class attribute into a token list as it is set. Here that waits until classList is read.
+  // linkedom splits every class attribute into a token list as it is set. Our classList needs none.
   setAttribute(name: string, value: unknown): void {
     name = attributeName(this, name);
     const text = `${value}`;
     const attribute = this.getAttributeNode(name);
     if (!attribute) AttrClass.add(this, name, text);
     else if (attribute.value !== text) attribute.value = text;
-    else return;
-    if (name === "class") Reflect.set(this, classList, null);
   },
   get className(): string {
     return this.getAttributeNode("class")?.value ?? "";
   },
   set className(value: string) {
     this.setAttribute("class", value);
-  },
-  get innerText(): string {
-    return this.textContent ?? "";
-  },
-  set innerText(value: string) {
-    this.textContent = value;
   },
 });
 
@@ -133,26 +126,6 @@ define(SVGElement.prototype, {
   },
   get nodeName(): string {
     return this.localName;
-  },
-});
-
-// linkedom does not supply the html and body elements that a text leaves out.
-const { parseFromString } = DOMParser.prototype;
-define(DOMParser.prototype, {
-  parseFromString(text: string, type: DOMParserSupportedType): Document {
-    const bare = type === "text/html" && !/<(html|body)\b/i.test(text);
-    return parseFromString.call(this, bare ? `<html><head></head><body>${text}</body></html>` : String(text), type);
-  },
-});
-
-define(HTMLTableElement.prototype, {
-  get rows(): Element[] {
-    return [...this.querySelectorAll("tr")].filter((row) => row.closest("table") === this);
-  },
-});
-define(HTMLTableRowElement.prototype, {
-  get cells(): Element[] {
-    return [...this.children];
   },
 });
 

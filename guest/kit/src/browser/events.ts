@@ -44,6 +44,9 @@ export class PageEvent {
   initEvent(type: string, bubbles = false, cancelable = false): void {
     Object.assign(this, { type, bubbles, cancelable });
   }
+  initCustomEvent(type: string, bubbles = false, cancelable = false, detail: unknown = null): void {
+    Object.assign(this, { type, bubbles, cancelable, detail });
+  }
   composedPath(): PageTarget[] {
     return [...this[path]];
   }
@@ -98,6 +101,12 @@ export class PageTarget {
 
 const windowTarget = globalThis as unknown as PageTarget & { event?: PageEvent };
 
+/** Handlers that are written in attributes, and javascript: links. Only an HTML page runs them. */
+export const attributeHandlers = {
+  find: (() => undefined) as (target: unknown, type: string) => ((event: Event) => unknown) | undefined,
+  follow: (() => {}) as (link: Element, code: string) => void,
+};
+
 /** What listens on a target, by the type of event: its listeners, and properties such as `onclick`. */
 export function handlersOf(target: EventTarget): [string, unknown][] {
   const found: [string, unknown][] = [];
@@ -108,12 +117,16 @@ export function handlersOf(target: EventTarget): [string, unknown][] {
     const handler: unknown = key.startsWith("on") && Reflect.get(target, key);
     if (typeof handler === "function") found.push([key.slice(2), handler]);
   }
+  for (const name of target instanceof Element ? target.getAttributeNames() : []) {
+    const handler = name.startsWith("on") && !Object.hasOwn(target, name) && attributeHandlers.find(target, name.slice(2));
+    if (handler) found.push([name.slice(2), handler]);
+  }
   return found;
 }
 
 function ancestry(target: PageTarget): PageTarget[] {
   const targets: unknown[] = [];
-  for (let node = target as unknown as Node | null; node; node = node.parentNode) targets.push(node);
+  for (let node = target as unknown as Node | null; node; node = node.parentNode ?? (node.nodeType === 11 ? (node as ShadowRoot).host : null)) targets.push(node);
   if (targets.at(-1) === globalThis.document) targets.push(globalThis);
   return targets as PageTarget[];
 }
@@ -129,8 +142,8 @@ function deliver(target: PageTarget, event: PageEvent, capture: boolean): void {
     guarded(() => (typeof callback === "function" ? callback.call(target, event) : callback.handleEvent(event)));
   }
   const property = "on" + event.type;
-  if (!capture && Object.hasOwn(target, property)) {
-    const handler: unknown = Reflect.get(target, property);
+  if (!capture) {
+    const handler: unknown = Object.hasOwn(target, property) ? Reflect.get(target, property) : attributeHandlers.find(target, event.type);
     if (typeof handler === "function") guarded(() => handler.call(target, event) === false && event.preventDefault());
   }
 }

@@ -1,6 +1,7 @@
 // Focus, dialogs, and what a click does once its listeners have run.
 import { clock } from "./clock";
 import { define } from "./define";
+import { attributeHandlers } from "./events";
 
 let focused: Element | null = null;
 
@@ -45,7 +46,7 @@ export function click(element: Element, init: MouseEventInit = {}): void {
   const actor = nearest(element, (at) => actors.has(at.localName)) as HTMLButtonElement | HTMLLabelElement | null;
   if (actor instanceof HTMLLabelElement) actor.control?.click();
   else if (actor?.localName === "summary") toggle(actor.parentElement);
-  else if (actor?.localName === "a") follow(actor.getAttribute("href") ?? "");
+  else if (actor?.localName === "a") follow(actor);
   else if (actor?.type === "submit" && actor.isConnected) actor.form?.requestSubmit(actor);
   else if (actor?.type === "reset") actor.form?.reset();
 }
@@ -57,7 +58,9 @@ function toggle(details: Element | null): void {
 }
 
 /** Only a link within the page leads anywhere. */
-function follow(href: string): void {
+function follow(link: Element): void {
+  const href = link.getAttribute("href") ?? "";
+  if (href.startsWith("javascript:")) return clock.post(() => attributeHandlers.follow(link, href.slice("javascript:".length)));
   const oldURL = location.href;
   if (href.startsWith("#")) location.href = href;
   const newURL = location.href;

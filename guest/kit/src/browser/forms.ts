@@ -1,32 +1,17 @@
 // The state of form fields, which a browser keeps apart from their attributes.
+import { collection } from "./collections";
 import { define, noop } from "./define";
+import { reflect } from "./elements";
+import { descendants } from "./selectors";
 
 const typed = Symbol("value");
 const ticked = Symbol("checked");
 type Stateful<T> = T & { [typed]?: string; [ticked]?: boolean };
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
-/** Gives classes properties that mirror the attributes of the same names. */
-function reflect(classes: { prototype: Element }[], kind: "text" | "flag", names: string): void {
-  for (const name of names.split(" ")) {
-    const attribute = { defaultValue: "value", defaultChecked: "checked", defaultSelected: "selected", htmlFor: "for" }[name] ?? name;
-    for (const { prototype } of classes) {
-      define(prototype, {
-        get [name]() {
-          return kind === "flag" ? this.getAttribute(attribute) !== null : (this.getAttribute(attribute) ?? "");
-        },
-        set [name](value: unknown) {
-          if (kind === "flag" && !value) this.removeAttribute(attribute);
-          else this.setAttribute(attribute, kind === "flag" ? "" : `${value}`);
-        },
-      });
-    }
-  }
-}
-
 const fields = [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement];
 const controls = [...fields, HTMLButtonElement, HTMLFieldSetElement];
-reflect(controls, "text", "name");
+reflect([...controls, HTMLOutputElement], "text", "name");
 reflect([...controls, HTMLOptionElement], "flag", "disabled");
 reflect(fields, "flag", "required readOnly multiple");
 reflect(fields, "text", "placeholder autocomplete");
@@ -73,7 +58,7 @@ function isMissing(field: Field): boolean {
 }
 
 function valid(field: Field & { [customError]?: string }): boolean {
-  if (field.localName === "button" || field.type === "hidden" || field.hasAttribute("readonly") || field.closest("[disabled]")) return true;
+  if (/^(button|output|fieldset)$/.test(field.localName) || field.type === "hidden" || field.hasAttribute("readonly") || field.closest("[disabled]")) return true;
   return !field[customError] && !isMissing(field) && (field.value === "" || accepts(field as HTMLInputElement, field.value));
 }
 
@@ -95,7 +80,10 @@ for (const { prototype } of controls) {
       return [...document.querySelectorAll("label")].filter((label) => label.control === this);
     },
     get validity() {
-      return { valid: valid(this), valueMissing: isMissing(this) };
+      const [isValid, valueMissing, custom] = [valid(this), isMissing(this), !!Reflect.get(this, customError)];
+      const malformed = !isValid && !valueMissing && !custom;
+      const typeMismatch = malformed && /^(email|url)$/.test(this.type);
+      return { valid: isValid, valueMissing, customError: custom, typeMismatch, patternMismatch: malformed && this.hasAttribute("pattern"), badInput: false };
     },
     checkValidity(): boolean {
       return valid(this);
@@ -124,10 +112,25 @@ for (const [{ prototype }, fallback] of [[HTMLInputElement, "text"], [HTMLButton
   });
 }
 
+/** The value that a field of its type makes of a text. */
+function sanitised(input: HTMLInputElement, text: string): string {
+  const { type } = input;
+  if (type === "range") {
+    const [min, max] = [Number(input.min || 0), Number(input.max || 100)];
+    const given = text === "" ? NaN : Number(text);
+    if (given >= min && given <= max) return text;
+    const step = Number(input.step) || 1;
+    return String(Number.isNaN(given) ? min + Math.round((max - min) / 2 / step) * step : given > max ? Math.max(min, max) : min);
+  }
+  if (type === "number") return Number.isFinite(Number(text)) ? text : "";
+  if (type === "color") return /^#[\da-f]{6}$/i.test(text) ? text.toLowerCase() : "#000000";
+  return text || (type === "checkbox" || type === "radio" ? (input.getAttribute("value") ?? "on") : "");
+}
+
 for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement]) {
   define(prototype as Stateful<HTMLInputElement>, {
     get value(): string {
-      return this[typed] ?? (this.defaultValue || (/^(checkbox|radio)$/.test(this.type) ? "on" : ""));
+      return sanitised(this, this[typed] ?? this.defaultValue);
     },
     set value(value: unknown) {
       this[typed] = `${value ?? ""}`;
@@ -136,6 +139,9 @@ for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement]) {
     selectionEnd: 0,
     setSelectionRange(start: number, end: number): void {
       Object.assign(this, { selectionStart: start, selectionEnd: end });
+    },
+    setRangeText(text: string, start?: number, end?: number): void {
+      this.value = this.value.slice(0, start ?? this.selectionStart ?? 0) + text + this.value.slice(end ?? this.selectionEnd ?? 0);
     },
     select: noop,
   });
@@ -165,20 +171,35 @@ define(HTMLInputElement.prototype as Stateful<HTMLInputElement>, {
   get valueAsNumber(): number {
     return this.type === "date" ? Date.parse(this.value) : parseFloat(this.value);
   },
+  set valueAsNumber(value: number) {
+    if (this.type === "date") this.valueAsDate = new Date(value);
+    else this.value = String(value);
+  },
+  set valueAsDate(date: Date | null) {
+    const text = date && !Number.isNaN(date.getTime()) ? date.toISOString() : "";
+    this.value = this.type === "time" ? text.slice(11, 16) : text.slice(0, this.type === "month" ? 7 : 10);
+  },
+  stepUp(steps = 1): void {
+    const next = (this.valueAsNumber || 0) + steps * (Number(this.step) || 1);
+    this.value = String(Math.min(Math.max(next, Number(this.min || -Infinity)), Number(this.max || Infinity)));
+  },
+  stepDown(steps = 1): void {
+    this.stepUp(-steps);
+  },
+  showPicker: noop,
   get valueAsDate(): Date | null {
     return this.value ? new Date(this.value) : null;
   },
   get files(): unknown[] | null {
     return this.type === "file" ? [] : null;
   },
-  indeterminate: false,
-  // The selector engine answers :checked by asking this.
-  hasAttribute(name: string): boolean {
-    return name === "checked" ? this.checked : this.getAttribute(name) !== null;
+  set files(files: unknown[] | null) {
+    define(this, { files });
   },
+  indeterminate: false,
 });
 
-const optionsOf = (select: Element) => select.getElementsByTagName("option") as unknown as Stateful<HTMLOptionElement>[];
+const optionsOf = (select: Element) => descendants(select, (element) => element.localName === "option") as Stateful<HTMLOptionElement>[];
 
 define(HTMLOptionElement.prototype as Stateful<HTMLOptionElement>, {
   get value(): string {
@@ -192,6 +213,15 @@ define(HTMLOptionElement.prototype as Stateful<HTMLOptionElement>, {
   },
   set text(text: string) {
     this.textContent = text;
+  },
+  get label(): string {
+    return this.getAttribute("label") ?? this.text;
+  },
+  set label(label: string) {
+    this.setAttribute("label", label);
+  },
+  get index(): number {
+    return optionsOf(this.closest("select") ?? this).indexOf(this);
   },
   get selected(): boolean {
     return this[ticked] ?? this.defaultSelected;
@@ -219,13 +249,33 @@ define(HTMLSelectElement.prototype, {
   get type(): string {
     return this.multiple ? "select-multiple" : "select-one";
   },
-  get options(): HTMLOptionElement[] {
-    return optionsOf(this);
+  remove(index?: number): void {
+    if (index === undefined) Element.prototype.remove.call(this);
+    else optionsOf(this)[index]?.remove();
+  },
+  item(index: number): Element | null {
+    return optionsOf(this)[index] ?? null;
+  },
+  get length(): number {
+    return optionsOf(this).length;
+  },
+  set length(length: number) {
+    for (const option of optionsOf(this).slice(length)) option.remove();
+  },
+  get options(): HTMLCollection {
+    const select = this as HTMLSelectElement;
+    return collection(() => optionsOf(select), {
+      add: (option: HTMLOptionElement, before?: number) => select.add(option, before),
+      remove: (index: number) => select.remove(index),
+      get selectedIndex() {
+        return select.selectedIndex;
+      },
+    });
   },
   get selectedOptions(): HTMLOptionElement[] {
     const options = optionsOf(this);
     const selected = options.filter((option) => option.selected);
-    return selected.length > 0 || this.multiple ? selected : options.slice(0, 1);
+    return this.multiple ? selected : [selected.at(-1) ?? options.find((option) => !option.disabled) ?? options[0]].filter(Boolean);
   },
   get selectedIndex(): number {
     return optionsOf(this).indexOf(this.selectedOptions[0]);
@@ -247,13 +297,27 @@ define(HTMLLabelElement.prototype, {
   },
 });
 
+const listed = (form: Element) => [...form.querySelectorAll<Field>("input,select,textarea,button,output,fieldset")];
+
+/** A form's field of that name or id. Several, such as radio buttons, come as a list with the value of the checked one. */
+export function fieldNamed(form: Element, name: string, list = listed(form)): object | null {
+  const found = list.filter((field) => field.name === name || field.id === name) as HTMLInputElement[];
+  if (found.length < 2) return found[0] ?? null;
+  define(found, {
+    get value(): string {
+      return found.find((radio) => radio.checked)?.value ?? "";
+    },
+    set value(value: string) {
+      for (const radio of found) if (radio.value === `${value}`) radio.checked = true;
+    },
+  });
+  return found;
+}
+
 /** The fields of a form, by position, and by name or id. */
 export function fieldsOf(form: Element): Stateful<Field>[] {
-  const list = [...form.querySelectorAll<Field>("input,select,textarea,button")];
-  const namedItem = (name: string) => {
-    const found = list.filter((field) => field.name === name || field.id === name);
-    return found.find((field) => (field as HTMLInputElement).checked) ?? found[0] ?? null;
-  };
+  const list = listed(form);
+  const namedItem = (name: string) => fieldNamed(form, name, list);
   for (const name of list.flatMap((field) => [field.name, field.id])) {
     if (name && !(name in list)) define(list, { [name]: namedItem(name) });
   }
@@ -277,7 +341,7 @@ define(HTMLFormElement.prototype, {
     const list = fieldsOf(this);
     for (const key of Object.getOwnPropertyNames(list)) {
       const field: unknown = Reflect.get(list, key);
-      if (field instanceof Element && !(key in Element.prototype)) define(this, { [key]: field });
+      if (typeof field === "object" && !/^\d/.test(key) && !(key in Element.prototype)) define(this, { [key]: field });
     }
     this.dispatchEvent(new SubmitEvent("submit", { bubbles: true, cancelable: true, submitter }));
   },

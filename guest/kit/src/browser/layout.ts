@@ -1,7 +1,10 @@
 // Sizes without a layout engine. They are guesses, there so that charts and other measuring code have room to draw.
 import { define, noop } from "./define";
+import { Matrix, Point } from "./matrix";
+import { isDisplayed, specified } from "./style";
+import { matchesMedia, viewport } from "./viewport";
 
-export const viewport = { width: 1024, height: 768 };
+export { viewport };
 
 /** The height of a box that nothing gives a height. */
 const fallbackHeight = 320;
@@ -10,10 +13,10 @@ const sizeClass = { width: /(?:^| )(?:w|size)-(?:(\d+)|\[(\d+)px\])(?: |$)/, hei
 
 type Axis = "width" | "height";
 
-/** The size that an element's own style, attribute or Tailwind class states. */
+/** The size that an element's style, attribute or Tailwind class states. */
 function stated(element: Element, axis: Axis): number | undefined {
-  const style = element.hasAttribute("style") ? (element as HTMLElement).style[axis] : "";
-  const value = style || element.getAttribute(axis);
+  const value = specified(element, axis) || element.getAttribute(axis);
+  if (value && /^[\d.]+[dsl]?v[wh]$/.test(value)) return (parseFloat(value) * viewport[value.endsWith("w") ? "width" : "height"]) / 100;
   if (value && /^[\d.]+(px)?$/.test(value)) return parseFloat(value);
   const match = sizeClass[axis].exec(element.className);
   return match ? (match[1] ? Number(match[1]) * 4 : Number(match[2])) : undefined;
@@ -24,6 +27,8 @@ function size(element: Element, axis: Axis): number {
     return stated(element, axis) ?? (axis === "height" ? 16 : Math.min((element.textContent ?? "").length * 7, viewport.width));
   }
   if (element === document.documentElement || element === document.body) return viewport[axis];
+  // Until a style sizes it, a canvas is as large as its picture.
+  if (element.localName === "canvas" && !specified(element, axis) && !/\b[wh]-/.test(element.className)) return (element as HTMLCanvasElement)[axis];
   // What floats, such as a chart's legend or tooltip, takes the room of its content and not of its parent.
   if (/position: (absolute|fixed)/.test(element.getAttribute("style") ?? "") && (element as HTMLElement).style[axis] !== "100%") {
     return stated(element, axis) ?? (axis === "height" ? 24 : 120);
@@ -87,7 +92,10 @@ define(Element.prototype, {
   get offsetParent() {
     return this === document.body || !this.isConnected ? null : document.body;
   },
-  checkVisibility: () => true,
+  checkVisibility(): boolean {
+    for (let box: Element | null = this; box; box = box.parentElement) if (!isDisplayed(box)) return false;
+    return this.isConnected;
+  },
   scroll: noop,
   scrollTo: noop,
   scrollBy: noop,
@@ -101,12 +109,17 @@ define(Element.prototype, {
 
 const numbers = (text: string) => text.match(/-?[\d.]+(e-?\d+)?/g)?.map(Number) ?? [];
 
-/** The matrix of an SVG transform that translates, rotates about the origin and scales, in that order. */
-function matrixOf(transform: string) {
-  const part = (name: string) => numbers(new RegExp(`${name}\\(([^)]*)`).exec(transform)?.[1] ?? "");
-  const [[e = 0, f = 0], [degrees = 0], [x = 1, y = x]] = ["translate", "rotate", "scale"].map(part);
-  const [cos, sin] = [Math.cos, Math.sin].map((ratio) => ratio((degrees * Math.PI) / 180));
-  return { a: cos * x, b: sin * x, c: -sin * y, d: cos * y, e, f };
+/** The lengths of SVG shapes that scripts read as objects, as in circle.r.baseVal.value. */
+for (const name of ["x", "y", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2"]) {
+  define(SVGElement.prototype, {
+    get [name]() {
+      const length = { value: parseFloat(this.getAttribute(name) ?? "") || 0 };
+      return { baseVal: length, animVal: length };
+    },
+    set [name](value: unknown) {
+      define(this, { [name]: value });
+    },
+  });
 }
 
 define(SVGElement.prototype, {
@@ -127,10 +140,16 @@ define(SVGElement.prototype, {
     return { baseVal: new Rect(...numbers(this.getAttribute("viewBox") ?? "")) };
   },
   get transform() {
-    return { baseVal: { consolidate: () => ({ matrix: matrixOf(this.getAttribute("transform") ?? "") }) } };
+    return { baseVal: { consolidate: () => ({ matrix: new Matrix(this.getAttribute("transform") ?? "") }) } };
   },
   getTotalLength: () => 100,
-  getPointAtLength: () => ({ x: 0, y: 0 }),
+  getPointAtLength: () => new Point(),
+  getSubStringLength: (_from: number, count: number) => count * 7,
+  createSVGPoint: () => new Point(),
+  createSVGMatrix: () => new Matrix(),
+  getCTM: () => new Matrix(),
+  getScreenCTM: () => new Matrix(),
+  ...{ beginElement: noop, endElement: noop, pauseAnimations: noop, unpauseAnimations: noop },
 });
 
 /** An observer that reports each target once, in the next frame, as a browser does when observing starts. */
@@ -164,20 +183,6 @@ function observer(entryOf: (target: Element) => object) {
   };
 }
 
-/** Answers a media query for a light desktop screen whose user prefers reduced motion, which spares charts their animation. */
-function matches(query: string): boolean {
-  return query.split(",").some((part) => {
-    const features = [...part.matchAll(/\(\s*([\w-]+)\s*(?::\s*([^)]*?))?\s*\)/g)];
-    const holds = !/\bprint\b/.test(part) && features.every(([, name, value = ""]) => {
-      const bound = /^(min|max)-(width|height)$/.exec(name);
-      if (!bound) return value ? /^(light|reduce|hover|fine|landscape)$/.test(value) : name === "prefers-reduced-motion";
-      const pixels = parseFloat(value) * (value.endsWith("em") ? 16 : 1);
-      return bound[1] === "min" ? viewport[bound[2] as Axis] >= pixels : viewport[bound[2] as Axis] <= pixels;
-    });
-    return holds !== /^\s*not\b/.test(part);
-  });
-}
-
 define(globalThis, {
   DOMRect: Rect,
   DOMRectReadOnly: Rect,
@@ -192,7 +197,7 @@ define(globalThis, {
     return { target, time, isIntersecting: true, intersectionRatio: 1, boundingClientRect: rect, intersectionRect: rect, rootBounds: rect };
   }),
   matchMedia: (media: string) =>
-    Object.assign(new EventTarget(), { media, matches: matches(String(media)), onchange: null, addListener: noop, removeListener: noop }),
+    Object.assign(new EventTarget(), { media, matches: matchesMedia(String(media)), onchange: null, addListener: noop, removeListener: noop }),
   innerWidth: viewport.width,
   innerHeight: viewport.height,
   outerWidth: viewport.width,

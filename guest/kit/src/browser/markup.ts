@@ -19,7 +19,8 @@ export function markup(nodes: Node[], most: number): string | undefined {
   for (let node; (node = pending.pop()) && html.length <= most; ) {
     if (typeof node === "string") html += node;
     else if (node instanceof Text) html += escape(node.data);
-    else if (node instanceof Element) {
+    else if (node instanceof HTMLStyleElement) html += `<style>${node.textContent?.replaceAll("</", "<\\/")}</style>`;
+    else if (node instanceof Element && node.localName !== "script") {
       html += "<" + node.localName;
       for (const [name, value] of attributesOf(node)) html += ` ${name}="${escape(value)}"`;
       html += ">";

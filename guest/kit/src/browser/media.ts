@@ -59,7 +59,7 @@ class Context2D {
   constructor(public canvas: HTMLCanvasElement) {}
 }
 define(Context2D.prototype, {
-  ...noops("beginPath bezierCurveTo clearRect clip closePath drawImage fill fillRect fillText lineTo moveTo"),
+  ...noops("beginPath bezierCurveTo clearRect clip closePath fill fillRect fillText lineTo moveTo"),
   ...noops("putImageData quadraticCurveTo rect reset resetTransform restore rotate roundRect save scale setLineDash"),
   ...noops("setTransform stroke strokeRect strokeText transform translate"),
   ...{ fillStyle: "#000000", strokeStyle: "#000000", font: "10px sans-serif", textAlign: "start", textBaseline: "alphabetic" },
@@ -82,10 +82,6 @@ define(Context2D.prototype, {
   getLineDash: () => [],
   isPointInPath: () => false,
   isPointInStroke: () => false,
-  measureText(text: unknown) {
-    const width = String(text).length * 7;
-    return { width, actualBoundingBoxLeft: 0, actualBoundingBoxRight: width, actualBoundingBoxAscent: 8, actualBoundingBoxDescent: 2 };
-  },
 });
 
 const context = Symbol("context");

@@ -1,5 +1,7 @@
-// Inline styles, kept in step with the style attribute. No style sheet is applied.
+// Inline styles, kept in step with the style attribute, and computed ones.
 import { define } from "./define";
+import { Matrix } from "./matrix";
+import { declarationsOf, declared, isImportant } from "./sheets";
 
 const hyphenated = new Map<string, string>();
 
@@ -10,6 +12,13 @@ function cssName(name: string): string {
     hyphenated.set(name, css);
   }
   return css;
+}
+
+/** A browser gives back a colour in hex as rgb(). */
+function asRGB(color: string): string {
+  if (!/^#([\da-f]{3}|[\da-f]{6})$/i.test(color)) return color;
+  const parts = color.length === 4 ? [...color.slice(1)].map((digit) => digit + digit) : (color.slice(1).match(/../g) ?? []);
+  return `rgb(${parts.map((part) => parseInt(part, 16)).join(", ")})`;
 }
 
 class Declaration {
@@ -24,8 +33,7 @@ class Declaration {
     const text = this.cssText;
     if (text !== this.#text) {
       this.#text = text;
-      const rules = text.matchAll(/([\w-]+)\s*:\s*((?:\([^)]*\)|"[^"]*"|[^;])+)/g);
-      this.#values = new Map([...rules].map(([, name, value]) => [name, value.trim()]));
+      this.#values = new Map(declarationsOf(text));
     }
     return this.#values;
   }
@@ -45,7 +53,8 @@ class Declaration {
     return this.#current().keys();
   }
   getPropertyValue(name: string): string {
-    return this.#current().get(name) ?? "";
+    const value = this.#current().get(name) ?? "";
+    return value[0] === "#" && !name.startsWith("--") ? asRGB(value) : value;
   }
   getPropertyPriority(): string {
     return "";
@@ -83,15 +92,60 @@ const inline: ProxyHandler<Declaration> = {
 };
 
 const initial: Record<string, string> = {
-  display: "block", position: "static", visibility: "visible", opacity: "1", direction: "ltr", color: "rgb(0, 0, 0)",
+  position: "static", visibility: "visible", opacity: "1", direction: "ltr", color: "rgb(0, 0, 0)",
   "background-color": "rgba(0, 0, 0, 0)", "box-sizing": "border-box", "font-size": "16px", "font-family": "sans-serif",
-  "font-weight": "400", "line-height": "24px", "letter-spacing": "normal", "pointer-events": "auto",
+  "font-weight": "400", "line-height": "24px", "letter-spacing": "normal", "pointer-events": "auto", cursor: "auto",
+  "z-index": "auto", "transform-origin": "0px 0px", left: "auto", top: "auto", right: "auto", bottom: "auto",
 };
+
+/** What an element's style attribute, or else a style sheet, gives a property. */
+export function specified(element: Element, name: string): string {
+  const ruled = declared(element).get(name);
+  const own = isImportant(ruled) || !element.hasAttribute("style") ? "" : (element as HTMLElement).style.getPropertyValue(name);
+  const value = own || ruled || "";
+  return isImportant(value) ? value.slice(0, -"!important".length).trim() : value;
+}
+
+const tagsShownAs = Object.entries({
+  none: "head link meta script style template title noscript datalist",
+  inline: "a abbr b br canvas cite code em i img kbd label mark q s small span strong sub sup svg time u video",
+  "inline-block": "button input meter progress select textarea",
+  "list-item": "li", table: "table", "table-row": "tr", "table-cell": "td th",
+}).flatMap(([display, tags]) => tags.split(" ").map((tag) => [tag, display] as const));
+const displayOfTag = new Map(tagsShownAs);
+
+function displayOf(element: Element): string {
+  const hidden = element.hasAttribute("hidden") || (element.localName === "dialog" && !element.hasAttribute("open"));
+  return specified(element, "display") || (hidden ? "none" : (displayOfTag.get(element.localName) ?? "block"));
+}
+
+export const isDisplayed = (element: Element): boolean => displayOf(element) !== "none";
+export const isBlock = (element: Element): boolean => !displayOf(element).startsWith("inline");
+
+const inherited = /^(--|color$|font|line-height|letter-spacing|visibility|cursor|pointer-events|direction|text-align|white-space|fill$|stroke$)/;
+const colors: Record<string, string | undefined> = {
+  white: "#fff", black: "#000", red: "#f00", green: "#008000", blue: "#00f", yellow: "#ff0", orange: "#ffa500", purple: "#800080", gray: "#808080",
+  transparent: "rgba(0, 0, 0, 0)",
+};
+
+/** A property's value, inherited and with its variables filled in. `depth` ends a cycle of those. */
+function resolved(element: Element, name: string, depth = 0): string {
+  let value = specified(element, name);
+  if (!value && name === "background-color") value = /^(#\w+|(rgb|hsl|var)a?\([^)]*\)|white|black)$/.exec(specified(element, "background"))?.[0] ?? "";
+  if (value === "inherit" || (!value && inherited.test(name))) return element.parentElement ? resolved(element.parentElement, name, depth) : "";
+  if (!value.includes("var(") || depth > 8) return value;
+  return value.replace(/var\(\s*(--[\w-]+)\s*(?:,((?:\([^)]*\)|[^)])*))?\)/g, (_, variable: string, fallback: string = "") => resolved(element, variable, depth + 1) || fallback.trim());
+}
 
 function computedValue(element: HTMLElement, name: string): string {
   if (name === "width" || name === "height") return element.getBoundingClientRect()[name] + "px";
-  const own = element.style.getPropertyValue(name) || initial[name];
-  if (own) return own;
+  if (name === "display") return displayOf(element);
+  const own = resolved(element, name) || initial[name];
+  if (name.startsWith("--")) return own ?? "";
+  if (own && name === "transform") return own === "none" ? own : String(new Matrix(own));
+  if (own && name.endsWith("color")) return asRGB(colors[own] ?? own);
+  if (own) return own === "0" && /^(margin|padding|left|top|right|bottom)/.test(name) ? "0px" : own.replace(/^([\d.]+)rem$/, (_, size: string) => `${Number(size) * 16}px`);
+  if (name.endsWith("color")) return initial.color;
   if (/^(margin|padding|border.*width)/.test(name)) return "0px";
   if (/-(duration|delay)$/.test(name)) return "0s";
   if (name.startsWith("overflow")) return "visible";

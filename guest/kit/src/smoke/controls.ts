@@ -38,7 +38,8 @@ const verbs: Record<string, Verb | undefined> = {
 };
 
 type Handlers = Map<Verb, unknown[]>;
-const fileOf = (handler: unknown) => String((handler as { fileName?: string }).fileName);
+// A page's libraries, such as jQuery and Alpine, wrap the page's own handlers.
+const fileOf = (handler: unknown) => String((handler as { fileName?: string }).fileName).replace("kit-scripts", "scripts");
 
 /** The artifact's own handlers on a target: React's props if React made it, and listeners. */
 function handlersOn(target: EventTarget, props: Record<string, unknown>): Handlers | undefined {

@@ -40,6 +40,8 @@ export const check = {
   imports: false,
   /** React's explanation of a bad hook call, which it logs just before the error that follows. */
   hookAdvice: "",
+  /** For an HTML page: why an error may be ours and not the page's, and what to say of a name that is not defined. */
+  page: undefined as { doubt(text: string, frames: string[]): string | undefined; advise(name: string): string } | undefined,
   finding: undefined as Finding | undefined,
   warnings: new Map<string, Note>(),
 };
@@ -115,6 +117,8 @@ export function blameOurselves(error: unknown): boolean {
   } else if (inLibrary && (/^(Unknown pseudo|Pseudo-elements)/.test(text) || (inBrowser(frames[0]) && /^TypeError: (?!Failed to)/.test(text)))) {
     // What our browser throws on purpose is worded as Chrome words it.
     conclude("inconclusive", { message: `The in-memory DOM could not do what was asked of it (${text}).`, stack });
+  } else if (check.page?.doubt(text, frames)) {
+    conclude("inconclusive", { message: `${text}. ${check.page.doubt(text, frames)}`, stack });
   } else {
     return false;
   }
@@ -128,6 +132,7 @@ function explain(text: string, stack: string): string {
   }
   const name = /^ReferenceError: (\S+) is not defined$/.exec(text)?.[1];
   if (!name) return text.replace(/^ReferenceError: (\S+) is not initialized$/, "ReferenceError: Cannot access '$1' before initialization");
+  if (check.page) return `${text}.${check.page.advise(name)}`;
   const from = scope().get(name)?.from;
   if (from) return `${text}. Import it from "${from}".`;
   return `${text}.${suggest(name, check.words) || suggest(name, scope().keys())}`;

@@ -17,6 +17,7 @@ import { caught, check, conclude, lacking, uncaught, warn, type Finding } from "
 import { answerFrom, type Fixtures } from "./fixtures";
 import { interact, stopped } from "./interact";
 import { runningLoop } from "./loop";
+import { loadPage, pageNodes, pageVersions } from "./page";
 import { pace, settle, type Steps } from "./settle";
 import { findings, inspect, watch, watchBackend } from "./shown";
 
@@ -29,6 +30,8 @@ interface Options {
   promptUntil?: number;
   /** Whether the worker answers smokeGoOn. */
   timed?: boolean;
+  /** The text of an HTML page. Absent: the artifact is the program that ran last. */
+  page?: string;
 }
 
 /** How much virtual time an artifact gets to load, and again to run its timers. */
@@ -81,6 +84,7 @@ let imported: string[] = [];
 let firstMarkup: string | null | undefined;
 
 function takeMarkup(most: number): string | null {
+  if (check.page) return markup(pageNodes(), most) ?? null;
   const nodes = [...document.body.children].flatMap((element): Node[] => {
     // Recharts leaves an element for measuring text, and Radix its focus guards.
     if (element.id === "recharts_measurement_span" || element.hasAttribute("data-radix-focus-guard")) return [];
@@ -114,6 +118,15 @@ function* run(options: Options): Steps {
   } else {
     return uncaught(noComponent());
   }
+  yield* examine(options);
+}
+
+function* runPage(text: string, options: Options): Steps {
+  yield* loadPage(text, horizonMs);
+  yield* examine(options);
+}
+
+function* examine(options: Options): Steps {
   if (options.markup) firstMarkup = takeMarkup(options.markup);
   watch.on &&= check.phase !== "render";
   yield* inspect();
@@ -141,7 +154,7 @@ function result(finding: Finding | undefined): string {
   const ours = finding?.components.findLastIndex((place) => place.name === Mounted.name) ?? -1;
   if (ours >= 0) finding?.components.splice(ours);
   const warnings = [...check.warnings.values()];
-  return JSON.stringify({ ...finding, cutShort, warnings, libraries: versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
+  return JSON.stringify({ ...finding, cutShort, warnings, libraries: check.page ? pageVersions() : versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
 }
 
 Object.assign(native.entries, {
@@ -151,7 +164,7 @@ Object.assign(native.entries, {
     pace.promptUntil = options.promptUntil ?? -1;
     pace.timed = options.timed ?? false;
     watchBackend();
-    begin(run(options));
+    begin(options.page === undefined ? run(options) : runPage(options.page, options));
   },
 
   /** Runs one task. It answers when there is no more to do, or when smokeGoOn must be asked. */

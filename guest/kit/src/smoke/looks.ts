@@ -1,4 +1,6 @@
 // What an element's own attributes, style and Tailwind classes say of whether a person can see it and point at it.
+import { declared } from "../browser/sheets";
+import { specified } from "../browser/style";
 
 export interface Looks {
   /** It and its content take no room, or are out of sight. */
@@ -75,10 +77,7 @@ export function looksOf(element: Element): Looks {
     else if (name === "disabled" || name === "inert" || name === "data-disabled") disabled = true;
     else if (name === "aria-hidden" || name === "aria-disabled") disabled ||= element.getAttribute(name) === "true";
   }
-  if (styled) {
-    const { style } = element as HTMLElement;
-    looks = withStyle(looks, (property) => style.getPropertyValue(property));
-  }
+  if (styled || declared(element).size > 0) looks = withStyle(looks, (property) => specified(element, property));
   return hidden || disabled ? { ...looks, hidden: hidden || looks.hidden, disabled } : looks;
 }
 

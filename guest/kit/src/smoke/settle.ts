@@ -21,6 +21,9 @@ export const pace = {
   resting: false,
   /** Whether timers fired all through the last stretch, as a game's do. */
   restless: false,
+  /** How many animation frames come on time in one stretch, and whether a fault after a late one is checked again. */
+  promptFrames: 1,
+  doubtsLateFrames: false,
 };
 
 /** Marks a place where the check may end for want of time. */
@@ -40,7 +43,8 @@ export function* settle(ms: number, done: () => boolean = () => false): Steps {
     if (prompt) timers = Math.min(timers, promptTimers);
     clock.minDelay = timers < promptTimers ? 0 : prompt ? clamped : throttled;
     if (prompt) clock.delayed = false;
-    clock.frameGap = Math.min(16 * 4 ** Math.max(frames - 1, 0), 2 * throttled);
+    if (prompt && pace.doubtsLateFrames) frames = 0;
+    clock.frameGap = Math.min(16 * 4 ** Math.max(frames - pace.promptFrames, 0), 2 * throttled);
     // React's tasks are due at once, so a chain of updates that never ends gets no rest.
     const due = pace.mayRest ? clock.nextDue() : Infinity;
     if (due > clock.now && due <= until) yield* rest();
@@ -51,7 +55,7 @@ export function* settle(ms: number, done: () => boolean = () => false): Steps {
       break;
     }
     if (kind === "timer") timers++;
-    if (kind === "frame") frames++;
+    if (kind === "frame" && ++frames > pace.promptFrames + 1) clock.delayed ||= pace.doubtsLateFrames;
     yield;
   }
   if (ms > 200) pace.restless = timers >= Math.min(promptTimers, Math.floor(ms / 200));

@@ -8,11 +8,17 @@ import (
 )
 
 // Drive runs the kit's event loop until the work that was started is done.
-func Drive(inst *engine.Instance) error {
+// Each of afterTask runs between a task and its promise jobs.
+func Drive(inst *engine.Instance, afterTask ...func(*engine.Instance) error) error {
 	for {
 		state, err := inst.Call("smokeStep")
 		if err != nil || state != "" {
 			return err
+		}
+		for _, work := range afterTask {
+			if err := work(inst); err != nil {
+				return err
+			}
 		}
 		if err = inst.RunJobs(); err == nil {
 			err = inst.TakeRejection()

@@ -1,0 +1,69 @@
+// Reads a CDN's address as a package, a version and a file.
+
+export interface Address {
+  /** The package's name on npm. */
+  name: string;
+  /** As it was asked for: "4", "4.4.1", or "" for the newest. */
+  version: string;
+  path: string;
+  /** The CDN makes an ES module of whatever is asked for, and resolves its imports itself. */
+  converted: boolean;
+  /** The CDN has the package's files as npm does. */
+  verbatim: boolean;
+}
+
+/** The names that cdnjs and its like give to packages. */
+const otherNames: Record<string, string | undefined> = {
+  "three.js": "three", threejs: "three", "lodash.js": "lodash", "lodash-es": "lodash", "moment.js": "moment", "babel-standalone": "@babel/standalone",
+  "babel-core": "@babel/standalone", sortable: "sortablejs", "twitter-bootstrap": "bootstrap", "dat-gui": "dat.gui", "popper.js": "@popperjs/core",
+  "font-awesome": "@fortawesome/fontawesome-free", "tailwindcss-browser": "@tailwindcss/browser",
+};
+
+const onNpm = /^((?:@[^/]+\/)?[^/@]+)(?:@([^/]*))?\/?(.*)/;
+
+/** For each host, what precedes name@version/path. */
+const npmHosts: [RegExp, converted: boolean][] = [
+  [/^((cdn|fastly|gcore)\.jsdelivr\.net\/npm|(www\.)?unpkg\.com)\//, false],
+  [/^(esm\.sh(\/v\d+|\/stable)?\/\*?|esm\.run\/|cdn\.skypack\.dev\/|(ga\.jspm\.io|jspm\.dev)\/(npm:)?)/, true],
+];
+
+/** Hosts with a layout of their own. A pattern's groups are the name, the version and the path. */
+const otherHosts: [RegExp, name?: string][] = [
+  [/^(?:cdnjs\.cloudflare\.com|cdn\.bootcdn\.net|ajax\.googleapis\.com)\/ajax\/libs\/([^/]+)\/([^/]+)\/(.*)/],
+  [/^(?:cdn\.staticfile\.(?:org|net)|(?:stackpath|maxcdn)\.bootstrapcdn\.com)\/([^/]+)\/([^/]+)\/(.*)/],
+  [/^(?:cdn\.jsdelivr\.net\/gh|cdn\.rawgit\.com|rawcdn\.githack\.com)\/mrdoob\/(three\.js)[@/](r\d+)\/(.*)/],
+  [/^d3js\.org\/(d3)\.v(\d+)()(?:\.min)?\.js$/],
+  [/^code\.jquery\.com\/(jquery)-([\d.]*\d)()(?:\.slim)?(?:\.min)?\.js$/],
+  [/^cdn\.sheetjs\.com\/(xlsx)-([^/]+)\/package\/(.*)/],
+  [/^cdn\.(tailwindcss)\.com()()(?:\/|$)/],
+  [/^kit\.fontawesome\.com\/()()()/, "@fortawesome/fontawesome-free"],
+];
+
+function plainVersion(name: string, version: string): string {
+  const digits = /\d+(\.\d+)*/.exec(version)?.[0] ?? "";
+  return name === "three" && /^r?\d{2,}$/.test(version) ? `0.${digits}` : digits;
+}
+
+export function readAddress(url: string): Address | undefined {
+  const [place, query = ""] = url.trim().replace(/^(https?:)?\/\//i, "").replace(/#.*/, "").split("?");
+  if (!/^\s*(https?:)?\/\//i.test(url)) return undefined;
+  const address = (given: string, version: string, path: string, converted: boolean, verbatim: boolean): Address => {
+    const name = otherNames[given.toLowerCase()] ?? given.toLowerCase();
+    return { name, version: plainVersion(name, version), path, converted, verbatim };
+  };
+  for (const [host, converts] of npmHosts) {
+    const [, name, version = "", path] = (host.test(place) && onNpm.exec(place.replace(host, "").replace(/%40/g, "@"))) || [];
+    const converted = converts || /\+esm$/.test(place) || /(^|&)module\b/.test(query);
+    if (name) return address(name, version, path.replace(/\/?\+esm$/, ""), converted, !converted);
+  }
+  for (const [pattern, fixed] of otherHosts) {
+    const match = pattern.exec(place);
+    if (match) return address(fixed ?? match[1], match[2], match[3], false, false);
+  }
+}
+
+/** Whether code for the version that was asked for may not run on ours. */
+export function differs(asked: string, ours: string): boolean {
+  const [[major, minor], [ourMajor, ourMinor]] = [asked, ours].map((version) => version.split(".").map(Number));
+  return major !== ourMajor || (major === 0 ? minor !== undefined && minor !== ourMinor : minor > ourMinor);
+}

@@ -1,0 +1,222 @@
+// Serves the libraries that a page asks a CDN for. The kit holds each one's browser build, compiled and not yet run.
+import manifest from "../../package.json";
+import { define, noop } from "../browser/define";
+import { LoadError } from "../fault";
+import { resolveModule, type Module } from "../modules";
+import { differs, readAddress, type Address } from "./address";
+import table from "./scripts.json";
+
+/** By package and file, the global that each script defines. A package's first file is its main one. */
+const scripts: Record<string, Record<string, string> | undefined> = table;
+const bodies: Record<string, (this: unknown) => void> = {};
+
+// The bundle of scripts adds them here, by "package/file".
+Object.assign(globalThis, { __addScripts: (added: object) => void Object.assign(bodies, added) });
+
+/** What the page has loaded. */
+export const loaded = {
+  versions: {} as Record<string, string>,
+  /** The libraries that it has in another version than it asked for, each with a phrase that says so. */
+  differing: new Map<string, string>(),
+  babel: false,
+};
+
+/** The kit's package for a name, where that is not the name itself. */
+const packages: Record<string, ((address: Address) => string) | undefined> = {
+  "chart.js": ({ version }) => (/^[1-3]\b/.test(version) ? "chart.js-3" : "chart.js"),
+  three: () => "three-r128",
+  react: () => "react-18",
+  "react-dom": () => "react-dom-18",
+  recharts: () => "recharts-2",
+};
+
+/** Scripts that the kit has inside another package. */
+const borrowed: Record<string, [string, string] | undefined> = {
+  "dat.gui": ["three-r128", "examples/js/libs/dat.gui.min.js"],
+  "stats.js": ["three-r128", "examples/js/libs/stats.min.js"],
+};
+
+/** The global that each of the kit's modules has as a script. */
+const moduleGlobals: Record<string, string | undefined> = {
+  d3: "d3", lodash: "_", papaparse: "Papa", mathjs: "math", xlsx: "XLSX", tone: "Tone", "date-fns": "dateFns", three: "THREE",
+};
+
+/** Scripts that only style or draw icons, which the check doesn't see. Each gives the globals that pages touch. */
+const inert: Record<string, (() => object) | undefined> = {
+  tailwindcss: () => ({ tailwind: { config: {} } }),
+  "@tailwindcss/browser": () => ({}),
+  "@fortawesome/fontawesome-free": () => ({ FontAwesome: { config: {}, dom: { i2svg: async () => {}, watch: noop } } }),
+  "es-module-shims": () => ({}),
+  "@popperjs/core": () => ({}),
+};
+
+/** The packages whose newest release on npm is not the one that a script tag with no version gets from us. */
+const outdated = new Set(["react-18", "react-dom-18", "recharts-2", "jquery", "animejs"]);
+
+/** The global that must be there before a script runs. */
+function needOf(name: string, file: string): [global: string, name: string] | undefined {
+  if (name.startsWith("chartjs-")) return ["Chart", "chart.js"];
+  if (name === "three-r128" && /^examples\/js\/(?!libs)/.test(file)) return ["THREE", "three"];
+  return name === "react-dom-18" || name === "recharts-2" ? ["React", "react"] : undefined;
+}
+
+const versionOf = (name: string) => (manifest.dependencies as Record<string, string>)[name].replace(/^npm:.*@/, "");
+const revisionOf = ({ version }: Address) => (version ? Number(version.split(".")[1]) : Infinity);
+
+function noteVersion(address: Address, kitPackage: string): void {
+  const ours = (loaded.versions[address.name] = versionOf(kitPackage));
+  if (address.version ? differs(address.version, ours) : outdated.has(kitPackage)) {
+    loaded.differing.set(address.name, `the page asks for ${address.name} ${address.version || "in its newest version"}, and the kit has ${ours}`);
+  }
+}
+
+const builds = /\.(m?js|min|umd|development|production|global|prod|browser|bundle|slim|full|esm(-browser)?|module)\b/g;
+const stemOf = (path: string) => path.replace(/.*\//, "").replace(builds, "").toLowerCase();
+
+function isMain({ name, path }: Address, main = ""): boolean {
+  return !/\.css$|(^|\/)(locale|plugin|helpers|fp)\b/.test(path) && ["", "index", "auto", "cdn", "module", "browser", "babel", stemOf(name), stemOf(main), name.replace(/js$/, "")].includes(stemOf(path));
+}
+
+/** The kit's package and file for an address, if it has that as a script. */
+function scriptAt(address: Address): [string, string] | undefined {
+  if (borrowed[address.name]) return borrowed[address.name];
+  const name = packages[address.name]?.(address) ?? address.name;
+  const files = Object.keys((Object.hasOwn(scripts, name) && scripts[name]) || {});
+  const file = files.length > 0 && isMain(address, files[0]) ? files[0] : files.find((own) => stemOf(own) === stemOf(address.path));
+  return file ? [name, file] : undefined;
+}
+
+function run(name: string, file: string): void {
+  // Given createEvent, React 18 replays each error as an uncaught one, even those that a boundary handles.
+  if (name === "react-dom-18") define(document, { createEvent: undefined });
+  // The kit's own three has said that it is there, and another would warn of that.
+  if (file === "build/three.min.js" && !Reflect.has(globalThis, "THREE")) Reflect.deleteProperty(globalThis, "__THREE__");
+  try {
+    bodies[`${name}/${file}`].call(globalThis);
+  } finally {
+    if (name === "react-dom-18") define(document, { createEvent });
+  }
+}
+const { createEvent } = document;
+
+export function unknown(what: "script" | "module", url: string, line?: number): LoadError {
+  const isNeighbour = !/^\s*([a-z]+:|\/\/)/i.test(url);
+  const message = isNeighbour ? `The ${what} "${url}" is a neighbouring file, and only the page itself is checked` : `The ${what} "${url.slice(0, 200)}" is not in the render kit`;
+  return new LoadError("kit", `${message}, so the page could not be judged.`, line);
+}
+
+function isModuleFile(address: Address): boolean {
+  // From version 4 on, only the files named umd are scripts.
+  const isChartModule = address.name === "chart.js" && /^4/.test(address.version) && /chart(\.min)?\.js$/.test(address.path);
+  return address.converted || isChartModule || /\.(module|esm|esm-browser)\.|\.mjs$|\/jsm\//.test(address.path);
+}
+
+/** three stopped publishing examples as scripts at r148, and itself at r161. cdnjs never had the examples. */
+function hasThree(address: Address, url: string): boolean {
+  const isExample = !isMain(address);
+  return isExample ? revisionOf(address) < 148 && !url.includes("/ajax/libs/") : revisionOf(address) <= 160;
+}
+
+/** Does what <script src> would. A LoadError says why it can't. */
+export function loadScript(url: string, line?: number): void {
+  const address = readAddress(url);
+  if (!address) throw unknown("script", url, line);
+  const { name } = address;
+  if (Object.hasOwn(inert, name)) return void Object.assign(globalThis, inert[name]?.());
+  if (name === "@babel/standalone") return void (loaded.babel = true);
+  const script = scriptAt(address);
+  const global = Object.hasOwn(moduleGlobals, name) && isMain(address, name === "mathjs" ? "math" : "") ? moduleGlobals[name] : undefined;
+  if ((script || global) && isModuleFile(address)) {
+    const remedy = name === "chart.js" ? "Load chart.umd.js in its place" : 'Import it in a <script type="module">';
+    throw new LoadError("artifact", `SyntaxError: "${url}" is an ES module, which a plain <script> can't run. ${remedy}.`, line);
+  }
+  // React has had no such builds since 19.
+  if ((name === "three" && !hasThree(address, url)) || (/^react(-dom)?$/.test(name) && parseInt(address.version) >= 19)) throw unknown("script", url, line);
+  if (script && !(name === "three" && revisionOf(address) >= 148)) {
+    const need = needOf(...script);
+    if (need && !Reflect.get(globalThis, need[0])) throw new LoadError("artifact", `"${url}" needs ${need[0]}, so ${need[1]} must be loaded before it.`, line);
+    if (!borrowed[name]) noteVersion(address, script[0]);
+    return run(...script);
+  }
+  const module = global && kitModule(name);
+  if (!module) throw unknown("script", url, line);
+  noteVersion(address, name);
+  Object.assign(globalThis, { [global]: name === "lodash" ? module.default : { ...module } });
+}
+
+function kitModule(specifier: string): Module | undefined {
+  try {
+    return resolveModule(specifier);
+  } catch (error) {
+    if (error instanceof LoadError) return undefined;
+    throw error;
+  }
+}
+
+/** The globals that scripts defined when they ran in place of modules. The page doesn't see them. */
+const unseen: Record<string, unknown> = {};
+const ranAsModule = new Set<string>();
+
+function runUnseen(name: string, file: string): unknown {
+  const global = scripts[name]?.[file] ?? "";
+  if (!ranAsModule.has(`${name}/${file}`)) {
+    ranAsModule.add(`${name}/${file}`);
+    const before = new Map(Object.keys(globalThis).map((key) => [key, Object.getOwnPropertyDescriptor(globalThis, key) as PropertyDescriptor]));
+    Object.assign(globalThis, unseen);
+    run(name, file);
+    for (const key of Object.keys(globalThis)) {
+      // A library may keep its state in a global of its own.
+      if ((before.has(key) && key !== global && !(key in unseen)) || (key !== global && key[0] === "_")) continue;
+      unseen[key] = Reflect.get(globalThis, key);
+      const old = before.get(key);
+      if (old) Object.defineProperty(globalThis, key, old);
+      else Reflect.deleteProperty(globalThis, key);
+    }
+  }
+  return unseen[global];
+}
+
+export interface Served {
+  exports: Module;
+  /** Whether these are the exports that the page would get, so that one which is missing is its own fault. */
+  exact: boolean;
+}
+
+/** Packages that are written for React 19 in the kit, or whose modules differ from their scripts. */
+const modulesFirst = /^(three|react|react-dom|recharts)$/;
+
+function moduleSpecifier(address: Address): string {
+  const { name, path } = address;
+  return isMain(address, name === "mathjs" ? "math" : "") ? name : `${name}/${path}`;
+}
+
+/** Gives what an import of an address would. `mapsThree` says whether the import map names "three". */
+export function loadModule(url: string, mapsThree: boolean, line?: number): Served {
+  const address = readAddress(url);
+  if (!address) throw unknown("module", url, line);
+  const { name } = address;
+  if (Object.hasOwn(inert, name)) return { exports: {}, exact: false };
+  if (name === "three" && address.verbatim && address.path.includes("/jsm/") && !address.path.includes("/libs/") && revisionOf(address) >= 128 && !mapsThree && !/Noise|Shader\.js/.test(address.path)) {
+    throw new LoadError("artifact", `TypeError: Failed to resolve module specifier "three", which "${url}" imports. Add an import map that names it.`, line);
+  }
+  const script = modulesFirst.test(name) || (name === "alpinejs" && address.converted) ? undefined : scriptAt(address);
+  if (!script) {
+    // cdnjs has none of three's addons.
+    const exports = name === "three" && !isMain(address) && url.includes("/ajax/libs/") ? undefined : kitModule(name === "lil-gui" ? "three/addons/libs/lil-gui.module.min.js" : moduleSpecifier(address));
+    if (!exports) throw unknown("module", url, line);
+    if (Object.hasOwn(manifest.dependencies, name)) noteVersion(address, name);
+    return { exports: { default: exports, ...exports }, exact: name === "three" && !loaded.differing.has(name) };
+  }
+  if (script[0].startsWith("chartjs-") && !unseen.Chart) runUnseen("chart.js", "dist/chart.umd.js");
+  if (!borrowed[name]) noteVersion(address, script[0]);
+  const value = runUnseen(...script);
+  const global = scripts[script[0]]?.[script[1]] ?? "";
+  const named = name === "gsap" && global === "gsap" ? unseen : name === "chart.js" ? { registerables: [] } : {};
+  return { exports: { ...named, [global]: value, ...Object(value), default: value }, exact: false };
+}
+
+/** The library whose script would define a global, to name it when a page has forgotten that. */
+export function libraryOf(global: string): string | undefined {
+  const [name] = Object.entries(moduleGlobals).find(([, own]) => own === global) ?? Object.entries(scripts).find(([, files]) => Object.values(files ?? {}).includes(global)) ?? [];
+  return global === "$" ? "jquery" : global === "tailwind" ? "tailwindcss" : name?.replace(/-(r?\d+)$/, "");
+}

@@ -1,0 +1,70 @@
+// The smoke check of an HTML page: it opens the page, and says which of its errors may be ours.
+import { native } from "../../../core/native";
+import { define } from "../browser/define";
+import { suggest } from "../fault";
+import { libraryOf, loaded } from "../html/libraries";
+import { finishLoading, finishParsing, openPage, unread } from "../html/open";
+import { babel } from "../html/scripts";
+import { source } from "../html/source";
+import { artifactFile } from "../program";
+import { check } from "./finding";
+import { pace, settle, type Steps } from "./settle";
+
+/** Libraries whose few functions have stayed the same, so that only an error inside them may come of a version. */
+const steady = /^(lucide|canvas-confetti|papaparse|xlsx|aos|jquery|sortablejs)$/;
+
+/** No version of a library defines a name of the page's, or finds an element that isn't there. */
+const plainFault = /^ReferenceError|^TypeError: .*\b(of|is|was) null\b|is not a valid selector|read-only|to constant/;
+
+const builtIns = ["Map", "Set", "Symbol", "Array", "Object", "String", "Number", "Date", "Error", "Promise", "Proxy", "Math", "JSON"];
+const originals = builtIns.map((name): unknown => Reflect.get(globalThis, name));
+
+function doubt(text: string, frames: string[]): string | undefined {
+  const inPage = frames.length === 0 || frames[0].includes(artifactFile);
+  if (babel.lowered && /is not initialized|before initialization|^SyntaxError: redeclaration/.test(text)) return "Babel may rewrite the declarations so that this works.";
+  if (unread.sheet && check.step) return `The style sheet "${unread.sheet}" is not read, and may hide what was used.`;
+  const hidden = builtIns.find((name, i) => name in native.lexicals || Reflect.get(globalThis, name) !== originals[i]);
+  if (hidden && frames[0]?.includes("kit-web")) return `The page declares its own ${hidden}, which the check's browser needs.`;
+  if (inPage && plainFault.test(text)) return undefined;
+  const other = [...loaded.differing].find(([name]) => !inPage || !steady.test(name));
+  return other && `This may come of a difference of version: ${other[1]}.`;
+}
+
+function advise(name: string): string {
+  const library = libraryOf(name);
+  if (library && library in loaded.versions) return ` ${library} is loaded as a module or too late, so there is no such global.`;
+  if (library) return ` No script has loaded ${library} by then.`;
+  return suggest(name, new Set(source.text.match(/[A-Za-z_$][\w$]+/g)));
+}
+
+/** A page's own animation is its logic, and gets more frames on time than a library's. */
+function paceFrames(): void {
+  const request = requestAnimationFrame;
+  define(globalThis, {
+    requestAnimationFrame(callback: FrameRequestCallback): number {
+      if (typeof callback !== "function") throw new TypeError("Failed to execute 'requestAnimationFrame' on 'Window': parameter 1 is not of type 'Function'.");
+      if (!String(Reflect.get(callback, "fileName")).startsWith("kit-")) Object.assign(pace, { promptFrames: check.step ? 3 : 10, doubtsLateFrames: true });
+      return request(callback);
+    },
+  });
+}
+
+/** Opens a page, and runs its timers for `ms`. */
+export function* loadPage(text: string, ms: number): Steps {
+  check.page = { doubt, advise };
+  check.imports = true;
+  paceFrames();
+  yield* openPage(text);
+  yield* settle(0);
+  yield* finishLoading();
+  check.phase = "effect";
+  yield* settle(ms);
+}
+
+/** What shows of the page, even if a fault ended its opening. */
+export function pageNodes(): Node[] {
+  finishParsing();
+  return [...(document.head?.querySelectorAll("style") ?? []), ...(document.body ? [document.body] : [])];
+}
+
+export const pageVersions = () => loaded.versions;

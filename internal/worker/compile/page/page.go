@@ -1,0 +1,86 @@
+// Package page runs the scripts of an HTML page. The render kit parses the page
+// (guest/kit/src/html), and queues each script as it comes to it, since only the
+// worker can run text as a script of the realm's. It parses untrusted text, so
+// only the worker may import it.
+//
+// A script is compiled on the lines that it has in the page's file, so a stack
+// trace needs no map.
+package page
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/cellblock-run/cellblock/engine"
+	"github.com/cellblock-run/cellblock/internal/worker/compile"
+	"github.com/cellblock-run/cellblock/internal/worker/compile/artifact"
+)
+
+// Text gives a page as its parser reads it, with one kind of line break.
+func Text(file string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\ufffd", "\ufeff", " ").Replace(file)
+}
+
+// Refusal is a script that did not compile.
+type Refusal struct {
+	Message string
+	Line    int
+	// Thrown is the engine's error, if the compiler found no fault: a browser may take the script.
+	Thrown *engine.Exception
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Runner runs the scripts of one page.
+type Runner struct {
+	// Lines is how many the page's file has. No script is placed past them.
+	Lines int
+	// Ran holds the code of each script so far.
+	Ran []string
+}
+
+// RunQueued runs the scripts that the kit has queued, and tells it what they throw.
+// One that does not compile ends it with a [*Refusal].
+func (r *Runner) RunQueued(inst *engine.Instance) error {
+	for {
+		text, err := inst.Call("pageTakeScript")
+		if err != nil || text == "" {
+			return err
+		}
+		var source Source
+		if err := json.Unmarshal([]byte(text), &source); err != nil {
+			return err
+		}
+		source.Line = min(source.Line, r.Lines)
+		if err := r.run(inst, source); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *Runner) run(inst *engine.Instance, source Source) error {
+	code, fault := Compile(source)
+	if fault != nil {
+		return refuse(fault)
+	}
+	compiled, err := inst.Compile(artifact.File, code, engine.Script)
+	if thrown, ok := errors.AsType[*engine.Exception](err); ok && inst.Cut() == engine.NotCut {
+		if fault := Explain(source); fault != nil {
+			return refuse(fault)
+		}
+		return &Refusal{Message: thrown.Error(), Thrown: thrown}
+	} else if err != nil {
+		return err
+	}
+	r.Ran = append(r.Ran, code)
+	_, err = inst.Run(compiled)
+	if thrown, ok := errors.AsType[*engine.Exception](err); ok && inst.Cut() == engine.NotCut {
+		_, err = inst.Call("pageScriptThrew", thrown.Value)
+	}
+	return err
+}
+
+func refuse(fault *compile.Error) *Refusal {
+	return &Refusal{Message: "SyntaxError: " + fault.Error(), Line: fault.Line}
+}
