@@ -48,6 +48,7 @@ var measurements = []measurement{
 	{"serve-runaway", measureRunaway},
 	{"serve-soak", measureSoak},
 	{"smoke-memory", measureSmokeMemory},
+	{"smoke-page", measureSmokePage},
 	{"smoke-render", measureSmokeRender},
 	{"smoke-slowest", measureSmokeSlowest},
 	{"sustained", measureSustained},

@@ -31,7 +31,7 @@ const corpus = "integration/testdata/artifacts"
 func main() {
 	wait := flag.Duration("wait", 2*time.Second, "how long each artifact runs in Chromium")
 	worker := flag.String("worker", "bin/cellworker", "the worker binary")
-	only := flag.String("only", "", "run one part: verdicts, drawings or faults")
+	only := flag.String("only", "", "run one part: verdicts, drawings, faults or pages")
 	seed := flag.Uint64("seed", 1, "picks the mechanical edits")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -108,6 +108,7 @@ func run(ctx context.Context, worker string, wait time.Duration, only string, se
 		{"verdicts", func() error { return compareVerdicts(ctx, sup, chromium, wait, files) }},
 		{"drawings", func() error { return compareDrawings(ctx, sup, chromium) }},
 		{"faults", func() error { return compareFaults(ctx, sup, chromium, seed) }},
+		{"pages", func() error { return comparePages(ctx, sup, chromium, wait, files) }},
 	}
 	if len(files) > 0 {
 		only = cmp.Or(only, "verdicts")
