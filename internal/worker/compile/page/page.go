@@ -10,11 +10,13 @@ package page
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/worker/compile"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/artifact"
+	"github.com/cellblock-run/cellblock/internal/worker/compile/lex"
 )
 
 // Text gives a page as its parser reads it, with one kind of line break.
@@ -76,6 +78,10 @@ func (r *Runner) run(inst *engine.Instance, source Source) error {
 	r.Ran = append(r.Ran, code)
 	_, err = inst.Run(compiled)
 	if thrown, ok := errors.AsType[*engine.Exception](err); ok && inst.Cut() == engine.NotCut {
+		// The engine finds this as the script starts, and gives no place.
+		if name, ok := strings.CutPrefix(thrown.Message, "redeclaration of "); ok && thrown.Name == "SyntaxError" && !source.Lowered {
+			return &Refusal{Message: "SyntaxError: " + name + " has already been declared, by an earlier script or by the browser.", Line: lineOfName(code, strings.Trim(name, "'"))}
+		}
 		_, err = inst.Call("pageScriptThrew", thrown.Value)
 	}
 	return err
@@ -83,4 +89,18 @@ func (r *Runner) run(inst *engine.Instance, source Source) error {
 
 func refuse(fault *compile.Error) *Refusal {
 	return &Refusal{Message: "SyntaxError: " + fault.Error(), Line: fault.Line}
+}
+
+// lineOfName finds where a top-level statement of code declares name, or gives 0.
+func lineOfName(code, name string) int {
+	declaring := false
+	for t := range lex.Tokens(code) {
+		if declaring && t.Text == name && !t.Member && t.Depth <= 1 {
+			return strings.Count(code[:t.At], "\n") + 1
+		}
+		if t.Depth == 0 {
+			declaring = slices.Contains([]string{"let", "const", "var", "class", "function"}, t.Text) || declaring && t.Text != ";"
+		}
+	}
+	return 0
 }
