@@ -23,11 +23,12 @@ import (
 )
 
 type serveFlags struct {
-	listen  server.ListenOptions
-	config  string
-	profile cell.Profile
-	limits  cell.Limits
-	pool    cellblock.Pool
+	listen   server.ListenOptions
+	config   string
+	profile  cell.Profile
+	limits   cell.Limits
+	pool     cellblock.Pool
+	attached bool
 }
 
 func newServeCommand(a *app) *cobra.Command {
@@ -47,7 +48,7 @@ files again.`,
 		Args:        cobra.NoArgs,
 		Annotations: map[string]string{ownHangUp: ""},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !cmd.Flags().Changed("log-level") {
+			if !cmd.Flags().Changed("log-level") && !f.attached {
 				a.logger = a.logger.Level(zerolog.InfoLevel)
 			}
 			abortOnCrash()
@@ -61,6 +62,7 @@ files again.`,
 	flags.StringVar(&f.config, "config", "", "JSON `file` with tenants, flows and limits")
 	flags.IntVar(&f.pool.Cells, "pool", 8, "workers that wait for cells")
 	flags.IntVar(&f.pool.Renders, "render-pool", 0, "workers that wait for smoke renders")
+	flags.BoolVar(&f.attached, "attached", false, "serve only the program that started this one, and end when stdin does")
 	addProfileFlag(flags, &f.profile)
 	addLimitFlags(flags, &f.limits, cell.DefaultLimits())
 	return cmd
@@ -69,6 +71,13 @@ files again.`,
 func (f *serveFlags) serve(ctx context.Context, a *app, log *logqueue.Queue) (err error) {
 	if f.listen.Address == "" {
 		return errors.New("give --listen HOST:PORT or --listen unix:PATH")
+	}
+	if f.attached {
+		var detach func()
+		if ctx, detach, err = attach(ctx, a, f.listen.Address); err != nil {
+			return err
+		}
+		defer detach()
 	}
 	reloads := make(chan os.Signal, 1)
 	signal.Notify(reloads, syscall.SIGHUP)
@@ -91,6 +100,7 @@ func (f *serveFlags) serve(ctx context.Context, a *app, log *logqueue.Queue) (er
 	defer sup.Close()
 	service, err := server.New(ctx, sup, server.Options{
 		Service: settings, Tenants: f.listen.Tenants, Reloads: reloads, Load: f.load, Log: a.logger, DroppedLines: log.Dropped,
+		Attached: f.attached,
 	})
 	if err != nil {
 		return err
@@ -99,6 +109,11 @@ func (f *serveFlags) serve(ctx context.Context, a *app, log *logqueue.Queue) (er
 		a.logger.Warn().Msg("tokens cross the network in the clear; use --tls-cert and --tls-key, or a proxy that ends TLS")
 	}
 	a.logger.Info().Str("url", listener.URL()).Int("tenants", len(f.listen.Tenants)).Msg("listening")
+	if f.attached {
+		if err := writeJSON(a.stdout, map[string]string{"url": listener.URL()}); err != nil {
+			return err
+		}
+	}
 	if err := service.Serve(ctx, listener); err != nil {
 		a.logger.Error().Err(err).Msg("the listener failed")
 		return exitFailed // not exitUsage, after which nobody would start it again
@@ -115,6 +130,9 @@ func (f *serveFlags) load() (_ config.Service, _ config.Tenants, err error) {
 		}
 	}
 	file.Profile, file.Limits = cmp.Or(f.profile, file.Profile), f.limits.Or(file.Limits)
+	if f.attached {
+		return ownerOf(file)
+	}
 	tenants, err := tenant.Configured(file, os.Getenv("CELLBLOCK_TOKEN"))
 	return file.Service, tenants, err
 }

@@ -81,6 +81,9 @@ type Tenant struct {
 	MaxUnsentBytes int64   `json:"maxUnsentBytes"`
 	CPUShare       float64 `json:"cpuShare"`
 
+	// Owner says that the service is this tenant's own, so its Limits are only defaults.
+	Owner bool `json:"-"`
+
 	sharedPackages, sharedKit string
 }
 

@@ -41,7 +41,8 @@ func (f realmFields) options(t *tenant.Tenant) (options run.Options, err error) 
 	if err := checkInput(f.Input); err != nil {
 		return options, err
 	}
-	options.Limits, err = tenant.Lower(f.Limits, terms.Ceilings(options.Profile))
+	defaults := terms.Defaults(options.Profile)
+	options.Limits, err = tenant.Lower(f.Limits.Or(defaults), terms.Ceilings(defaults))
 	return options, err
 }
 
@@ -75,7 +76,7 @@ func (f cellFields) cell(t *tenant.Tenant, profile cell.Profile, own cell.Limits
 	case f.Limits.MemoryBytes != 0 || f.Limits.CPU != 0 || f.Limits.FileBytes != 0:
 		return cell.Cell{}, invalid("The limits fileBytes, memoryBytes and cpuMs are set for a run, not for one cell.")
 	}
-	ceilings := t.Terms().Ceilings(profile)
+	ceilings := t.Terms().Ceilings(t.Terms().Defaults(profile))
 	ceilings.MemoryBytes, ceilings.CPU, ceilings.FileBytes = own.MemoryBytes, own.CPU, own.FileBytes
 	limits, err := tenant.Lower(f.Limits.Or(own), ceilings)
 	return cell.Cell{Source: *f.Source, Name: f.Name, Lang: f.Lang, Markdown: f.Markdown, Limits: limits}, err

@@ -35,11 +35,11 @@ type mount struct {
 func (s *Server) newMount(t *tenant.Tenant) *mount {
 	terms := t.Terms()
 	server := mcp.New(mcp.Options{
-		Profile: terms.Profile, Flows: terms.Flows.Catalog, Limits: terms.Ceilings(terms.Profile),
+		Profile: terms.Profile, Flows: terms.Flows.Catalog, Limits: terms.Defaults(terms.Profile),
 		Packages: func() []string { return t.Terms().Packages.Names() },
 		Open: func(ctx context.Context, approve mcp.Approver) (mcp.Realm, error) {
 			now := t.Terms()
-			handle, _, err := s.open(ctx, t, runs.Spec{Options: run.Options{Profile: now.Profile, Limits: now.Ceilings(now.Profile), Approve: approve}})
+			handle, _, err := s.open(ctx, t, runs.Spec{Options: run.Options{Profile: now.Profile, Limits: now.Defaults(now.Profile), Approve: approve}})
 			if err != nil {
 				return nil, s.wordFor(ctx, err)
 			}

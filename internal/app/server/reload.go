@@ -86,7 +86,7 @@ func (s *Server) redescribe(t *tenant.Tenant) {
 	m.describing.Lock()
 	defer m.describing.Unlock()
 	terms := t.Terms()
-	m.server.Describe(terms.Profile, terms.Flows.Catalog, terms.Ceilings(terms.Profile))
+	m.server.Describe(terms.Profile, terms.Flows.Catalog, terms.Defaults(terms.Profile))
 }
 
 // unmount ends the tenant's MCP sessions.

@@ -38,6 +38,9 @@ type Options struct {
 	// At each of Reloads, Load is asked for a new Service and Tenants.
 	Reloads <-chan os.Signal
 	Load    func() (config.Service, config.Tenants, error)
+	// Attached says that it serves one program, which shares the store with others of its user's.
+	// So it leaves unfinished frames for whoever resumes them, and it ends without a drain.
+	Attached bool
 	// DroppedLines counts what the log has lost.
 	DroppedLines func() int64
 }
@@ -140,6 +143,9 @@ func (s *Server) Serve(ctx context.Context, listener *Listener) error {
 
 // recoverRuns goes on with the frames that the tenants left unfinished.
 func (s *Server) recoverRuns(ctx context.Context, tenants []*tenant.Tenant) {
+	if s.options.Attached {
+		return
+	}
 	for _, t := range tenants {
 		s.background.Go(func() {
 			if err := s.runs.Recover(ctx, t); err != nil && ctx.Err() == nil {
@@ -155,7 +161,7 @@ func (s *Server) drain() {
 	s.draining.Store(true)
 	s.gate.Close()
 	s.log.Info().Int64("running", s.gate.Running()).Msg("draining")
-	for deadline := time.Now().Add(s.settings.drain); s.gate.Running() > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(s.settings.drain); !s.options.Attached && s.gate.Running() > 0 && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
 	}
 }

@@ -80,8 +80,9 @@ func (s *Server) buildKit(ctx context.Context, options smoke.KitOptions) (*smoke
 
 // render checks one artifact on a tenant's behalf.
 func (s *Server) render(ctx context.Context, t *tenant.Tenant, id string, artifact smoke.Artifact, options smoke.Options) (smoke.Verdict, error) {
-	asked := cell.Limits{Time: cmp.Or(options.Time, min(renderTime, t.Terms().RenderCeilings.Time)), MemoryBytes: options.MemoryBytes}
-	limits, err := tenant.Lower(asked, t.Terms().RenderCeilings)
+	most := t.Terms().RenderLimits
+	asked := cell.Limits{Time: cmp.Or(options.Time, min(renderTime, most.Time)), MemoryBytes: options.MemoryBytes}
+	limits, err := tenant.Lower(asked.Or(most), t.Terms().Ceilings(most))
 	if err != nil {
 		return smoke.Verdict{}, err
 	}

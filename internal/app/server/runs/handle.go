@@ -72,7 +72,8 @@ type Handle struct {
 
 // Limits are the run's, within its tenant's ceilings as they are now.
 func (h *Handle) Limits() cell.Limits {
-	return tenant.Least(h.options.Limits, h.tenant.Terms().Ceilings(h.Profile()))
+	terms := h.tenant.Terms()
+	return tenant.Least(h.options.Limits, terms.Ceilings(terms.Defaults(h.Profile())))
 }
 
 // Profile is the one that the run began with.

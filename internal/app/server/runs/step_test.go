@@ -61,7 +61,7 @@ func TestResultIsTakenAfterTheStoreInterruptedItsFrame(t *testing.T) {
 	filler := r.open(true)
 	r.feed(filler, "// "+strings.Repeat("x", 40<<10), Idle)
 	h, err := r.table.Open(t.Context(), r.own, Spec{
-		Options: run.Options{Limits: r.own.Terms().Ceilings(cell.Minimal)}, Durable: true, Hosted: cell.Catalog{"write": {Concurrent: true}},
+		Options: run.Options{Limits: r.own.Terms().Defaults(cell.Minimal)}, Durable: true, Hosted: cell.Catalog{"write": {Concurrent: true}},
 	})
 	r.must(err)
 	calling := r.feed(h, `const slow = [ctx.call("write"), ctx.call("write")]; await slow[0]

@@ -64,7 +64,7 @@ func (r *rig) refused(err error, want refusal.Code) {
 
 func (r *rig) tryOpen(durable bool) (*Handle, error) {
 	return r.table.Open(r.Context(), r.own, Spec{
-		Options: run.Options{Limits: r.own.Terms().Ceilings(cell.Minimal)}, Durable: durable, Hosted: cell.Catalog{"ask": {Idempotent: true}, "pay": {Approval: true}},
+		Options: run.Options{Limits: r.own.Terms().Defaults(cell.Minimal)}, Durable: durable, Hosted: cell.Catalog{"ask": {Idempotent: true}, "pay": {Approval: true}},
 	})
 }
 

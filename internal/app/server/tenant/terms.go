@@ -2,6 +2,7 @@ package tenant
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
@@ -21,16 +22,29 @@ type Terms struct {
 	Kit *smoke.Kit
 	// Profile is that of a run whose request names none.
 	Profile cell.Profile
-	// limits are the ceilings that were set.
+	// limits are the ceilings that were set. An owner may go over them.
 	limits cell.Limits
-	// RenderCeilings are a smoke render's Time and MemoryBytes.
-	RenderCeilings cell.Limits
+	owner  bool
+	// RenderLimits are a smoke render's greatest Time and MemoryBytes.
+	RenderLimits   cell.Limits
 	MaxOpenRuns    int64
 	MaxStoredBytes int64
 }
 
-// Ceilings are complete, and are also the default limits of a run with that profile.
-func (t *Terms) Ceilings(profile cell.Profile) cell.Limits { return t.limits.Or(profile.Limits()) }
+// Defaults are the complete limits of a run with that profile that asks for none.
+func (t *Terms) Defaults(profile cell.Profile) cell.Limits { return t.limits.Or(profile.Limits()) }
+
+// Ceilings are the most that a request may ask for in place of those defaults.
+func (t *Terms) Ceilings(defaults cell.Limits) cell.Limits {
+	if !t.owner {
+		return defaults
+	}
+	const most = math.MaxInt64
+	return cell.Limits{
+		Time: most, Total: most, Call: most, Silence: most, CPU: most,
+		Calls: math.MaxInt32, Steps: most, MemoryBytes: most, PrintBytes: most, FileBytes: most,
+	}
+}
 
 // Terms returns those in force.
 func (t *Tenant) Terms() *Terms {
@@ -56,7 +70,7 @@ func (t *Tenant) configure(entry config.Tenant, flows *Flows, own *packages.Set,
 	ceilings := entry.Limits.Or(entry.Profile.Limits())
 	t.setTerms(&Terms{
 		Operator: entry.Operator, Flows: flows, Packages: own, Kit: kit, Profile: cmp.Or(entry.Profile, cell.Minimal), limits: entry.Limits,
-		RenderCeilings: cell.Limits{
+		owner: entry.Owner, RenderLimits: cell.Limits{
 			Time: cmp.Or(entry.Limits.Time, 30*time.Second), MemoryBytes: cmp.Or(entry.Limits.MemoryBytes, 256<<20),
 		},
 		MaxOpenRuns:    cmp.Or(entry.MaxOpenRuns, 512),

@@ -12,7 +12,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/wire"
 )
 
-// shipped finds a set that a release archive or make install left near the worker.
+// shipped finds a set that a release archive or make install left near the worker, or a package in CELLBLOCK_ASSETS.
 func (c *Cache) shipped(set *Set) string {
 	worker, err := filepath.EvalSymlinks(c.worker)
 	if err != nil {
@@ -22,10 +22,11 @@ func (c *Cache) shipped(set *Set) string {
 	if err != nil {
 		return ""
 	}
-	for _, near := range []string{"assets", "../share/cellblock"} {
-		dir := filepath.Join(filepath.Dir(worker), near, c.Key(set))
+	near := filepath.Dir(worker)
+	for _, folder := range append(filepath.SplitList(os.Getenv("CELLBLOCK_ASSETS")), near+"/assets", near+"/../share/cellblock") {
+		dir := filepath.Join(folder, c.Key(set))
 		info, err := os.Stat(dir)
-		if err != nil {
+		if err != nil || folder == "" {
 			continue
 		}
 		// Anyone can make /tmp/share, beside a worker in /tmp/bin.
