@@ -126,4 +126,15 @@ func TestServeDeclaresTheTenantsFlows(t *testing.T) {
 	mustSay(t, d.as("bob").ok("GET", "/v1/declarations", "").body, "There are no flows")
 	d.as("ann").refused("GET", "/v1/declarations?profile=full", "", "invalid_request", "full")
 	d.refused("GET", "/v1/declarations", "", "unauthorized", "")
+
+	const own = `"flows":{"shop.price":{"description":"Of one item.","input":{"type":"string"},"output":{"type":"number"}}}`
+	both := d.as("ann").ok("POST", "/v1/declarations", "{"+own+"}").body
+	for _, want := range []string{"echo(input: {", "Of one item.", "price(input: string): Promise<number>"} {
+		mustSay(t, both, want)
+	}
+	mustSay(t, d.as("ann").ok("POST", "/v1/declarations", `{"profile":"minimal",`+own+"}").body, `call(flow: "shop.price"`)
+	mustSay(t, d.as("bob").ok("POST", "/v1/declarations", "{}").body, "There are no flows")
+	d.as("ann").refused("POST", "/v1/declarations", `{"flows":{"echo":{}}}`, "invalid_request", "already")
+	d.as("ann").refused("POST", "/v1/declarations", `{"flows":{"a":{"input":{"type":"text"}}}}`, "invalid_request", "text")
+	d.as("ann").refused("POST", "/v1/declarations", `{"profile":"full"}`, "invalid_request", "full")
 }

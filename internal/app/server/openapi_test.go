@@ -49,6 +49,7 @@ func TestDocumentHasTheFields(t *testing.T) {
 		"RunRequest": runRequest{}, "OpenRequest": openRequest{}, "SmokeRequest": smokeRequest{}, "Cell": cellFields{},
 		"Flow": cell.Flow{}, "Call": cell.Call{}, "Frame": cell.Frame{}, "Outcome": cell.Outcome{}, "Verdict": smoke.Verdict{}, "SmokeFinding": smoke.Finding{},
 		"Result": runs.Result{}, "Run": runs.View{}, "RunSummary": runs.Summary{}, "Event": event{}, "Error": refusal.Error{},
+		"DeclarationsRequest": declarationsRequest{},
 	} {
 		var fields []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {

@@ -35,6 +35,7 @@ func routes() []route {
 		{"GET", "/v1/runs/{id}/files/{path...}", false, onRun(getFile)},
 		{"PUT", "/v1/runs/{id}/files/{path...}", false, onRun(putFile)},
 		{"GET", "/v1/declarations", false, (*Server).showDeclarations},
+		{"POST", "/v1/declarations", false, (*Server).declareFlows},
 		{"POST", "/mcp", false, (*Server).serveMCP},
 		{"DELETE", "/mcp", false, (*Server).serveMCP},
 		{"GET", "/healthz", true, (*Server).showHealth},

@@ -45,9 +45,19 @@ type pending struct {
 
 // host checks the flows that a client answers, and has their calls put to it.
 func (h *Handle) host(hosted cell.Catalog) (cell.Catalog, error) {
+	return checkHosted(hosted, h.tenant.Terms().Flows, h.ask)
+}
+
+// Catalog is what a run with these flows of the client's would have. It is to be described, and none of those is called.
+func Catalog(hosted cell.Catalog, flows *tenant.Flows) (cell.Catalog, error) {
+	own, err := checkHosted(hosted, flows, nil)
+	return joined(own, flows), err
+}
+
+func checkHosted(hosted cell.Catalog, flows *tenant.Flows, ask func(context.Context, cell.Call, bool) (json.RawMessage, error)) (cell.Catalog, error) {
 	own := cell.Catalog{}
 	for name, flow := range hosted {
-		if _, taken := h.tenant.Terms().Flows.Catalog[name]; taken {
+		if _, taken := flows.Catalog[name]; taken {
 			return nil, refusal.New(refusal.InvalidRequest, "This tenant has a flow named %q already.", name)
 		}
 		var err error
@@ -55,7 +65,7 @@ func (h *Handle) host(hosted cell.Catalog) (cell.Catalog, error) {
 			return nil, refusal.New(refusal.InvalidRequest, "flow %q: %v.", name, err)
 		}
 		flow.Run = func(ctx context.Context, call cell.Call) (json.RawMessage, error) {
-			return h.ask(ctx, call, flow.Concurrent)
+			return ask(ctx, call, flow.Concurrent)
 		}
 		own[name] = flow
 	}
