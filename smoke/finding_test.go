@@ -21,6 +21,12 @@ func TestFindings(t *testing.T) {
 		{"a.tsx", unreached("return [<Bell />, <Lock />, <Image />, useMemo, indexedDB, new Map<Key, Value>() as Shape, typeof gtag === 'function' && gtag]"), ""},
 		{"a.tsx", "declare const HOST: string; " + unreached("HOST"), ""},
 		{"a.md", "Here:\n\n```jsx\n" + unreached("nope") + "\n```", "undefined-name:5"},
+		{"a.html", "<p id=out>a</p><script>const n = 1; function f() { g(n, out) }</script>\n<script>function g() {\nreturn nope }</script>", "undefined-name:3"},
+		{"a.html", "<form hidden><b onclick='if (a) b()'></b><b onclick='reset()'></b><!-- <b onclick='old()'> -->\n<b onclick='gone()'></b></form>a" +
+			"<script>const row = () =>\n`<b onclick=\"drop(1)\">`</script>", "undefined-name:2 undefined-name:3"},
+		{"a.html", "<!doctype html><style>.screen { display: none }</style><div class=screen>a</div><div id=app></div>", "blank-page:0"},
+		{"a.html", "<!doctype html>\n<p id=sum>0</p><div onclick='sum.textContent = +sum.nope'>Add</div>", "junk-text:2"},
+		{"a.html", "<!doctype html><p>What is NaN?</p><p id=a></p><script>a.textContent = 0 / 0</script>", ""},
 		{"a.tsx", app("<p>Forgot</p>"), "blank-page:1"},
 		{"a.tsx", app("return <div className='min-h-screen bg-white'><p hidden>a</p> </div>"), "blank-page:1"},
 		{"a.tsx", app("const [on, set] = useState(true); return on &&\n<button onClick={() => set(false)} />"), "blank-page:3"},
@@ -80,6 +86,8 @@ func TestInteractionDoesWhatAPersonCould(t *testing.T) {
 		{name: "listener", source: effect("ref.current.addEventListener('mouseenter', () => null.x)"), message: "hovering"},
 		{name: "delegation", source: effect("ref.current.innerHTML = '<b>1</b><b data-bad>2</b>'; ref.current.onclick = e => e.target.hasAttribute('data-bad') && null.x"), message: `<b> "2"`},
 		{name: "key code", source: effect("addEventListener('keyup', e => e.code === 'KeyW' && null.x)"), message: "pressing w"},
+		{name: "inline.html", source: "<input onkeydown=\"if (event.key === 'Enter') null.x\">", line: 1, message: "pressing Enter"},
+		{name: "wizard.html", source: "<h1>0</h1><button onclick='next()'>Next</button>\n<script>let at = 0; function next() { document.querySelector('h1').textContent = ['a', 'b', 'c'][at++].trim() }</script>", line: 2, message: "Step 4"},
 		{name: "details", source: app(bad + "return <details><summary>More</summary><button onClick={bad} /></details>"), message: "Step 2"},
 	})
 	expect(t, smoke.OK, smoke.Options{Interact: true}, []expectation{
@@ -87,6 +95,8 @@ func TestInteractionDoesWhatAPersonCould(t *testing.T) {
 		{name: "disabled submit", source: app(bad + "return <form onSubmit={bad}><input /><button disabled /></form>")},
 		{name: "under a modal", source: app(bad + "return <><div className='fixed inset-0 z-50'>Wait</div><button onClick={bad} /><input onChange={bad} /></>")},
 		{name: "under a dialog", source: app(bad + "return <><dialog ref={d => d?.showModal()} onCancel={e => e.preventDefault()}>Wait</dialog><button onClick={bad} /></>")},
+		{name: "sheets.html", source: "<style>.modal { display: none } .veil { position: fixed; inset: 0 }</style><div class=modal><button onclick='null.x'>A</button></div>" +
+			"<button onclick='null.x'>B</button><div class=veil>Wait</div>"},
 		{name: "closed drawer", source: app(bad + "return <p>a<b className='fixed -translate-x-full' onClick={bad} /><b style={{pointerEvents: 'none'}} onClick={bad} /></p>")},
 		{name: "limits of a field", source: app(bad + "return <><input maxLength={2} onChange={e => e.target.value[2] && bad()} /><input onKeyDown={e => e.preventDefault()} onChange={bad} />" +
 			"<input type='range' min={1} max={8} step={3} onChange={e => ({1: '', 4: '', 7: ''})[e.target.value].length} /></>")},

@@ -1,5 +1,5 @@
-// What a thorough script does to a page in a real browser: it fills in every field and clicks everything, once each,
-// new controls included. After each step it reads the page's text. It shares no code with the check's own interaction.
+// What a thorough script does to a page in a real browser: it fills in every field and presses Enter, and clicks everything once,
+// the newest first and what closes things last. After each step it reads the page's text. It shares no code with the check.
 
 const maxSteps = 80;
 const samples: Record<string, string> = { email: "test@example.com", url: "https://example.com", number: "2", date: "2025-01-20", color: "#336699" };
@@ -42,20 +42,29 @@ export function looksWrong(): string | undefined {
   if (!text.trim() && !document.querySelector("svg,canvas,img,input,button")) return "blank-page";
 }
 
-/** The text that each control had when it was used. With another, it is a new control. */
+/** The step at which each control was first seen, and its text when it was used. With another text, it is a new control. */
+const born = new WeakMap<Element, number>();
 const used = new WeakMap<Element, string>();
+const faceOf = (element: Element) => (isField(element) ? "" : (element.textContent ?? ""));
+const leaves = (element: Element) => /^(back|cancel|close|remove|delete)/i.test(faceOf(element).trim() || (element.ariaLabel ?? ""));
+let step = 0;
 
 /** Uses the page. `after` follows each step, and says whether to go on. */
 export async function useEverything(after: () => Promise<boolean>): Promise<void> {
-  const faceOf = (element: Element) => (isField(element) ? "" : (element.textContent ?? ""));
-  for (let step = 0; step < maxSteps; step++) {
+  while (step < maxSteps) {
     const all = [...document.body.querySelectorAll<HTMLElement>("*")].filter((element) => element.matches(controls) || (element.onclick && element.id !== "root"));
-    const untried = all.filter((element) => used.get(element) !== faceOf(element));
-    const element = untried.filter(isField).find(canReach) ?? untried.find(canReach);
+    for (const element of all) born.set(element, born.get(element) ?? step);
+    const rank = (element: Element) => (isField(element) ? -2 : leaves(element) ? 1 : 0) * maxSteps - (born.get(element) ?? 0);
+    const element = all.filter((it) => used.get(it) !== faceOf(it)).sort((a, b) => rank(a) - rank(b)).find(canReach);
     if (!element) return;
+    step++;
     used.set(element, faceOf(element));
     if (isField(element)) fill(element);
     else click(element);
     if (!(await after())) return;
+    if (isField(element) && element.localName === "input") {
+      element.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+      if (!(await after())) return;
+    }
   }
 }

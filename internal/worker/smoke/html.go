@@ -34,17 +34,21 @@ func checkHTML(inst *engine.Instance, request wire.Smoke, source string, fixture
 		v = unfinished(inst, request, inPlace, err)
 	}
 	// Until every script has run, a name may yet be defined.
-	v.Findings = readPage(runner.Ran, withoutScripts(source), fixtures, v.Phase != "load").findings(inst)
+	v.Findings = readPage(runner.Ran, source, fixtures, v.Phase != "load").findings(inst)
 	return v, found.Markup
 }
 
-// readPage reads the scripts that ran, and the text that the page has outside them.
-func readPage(scripts []string, text string, fixtures json.RawMessage, complete bool) *reading {
-	r := &reading{scripts: scripts, texts: []string{text, string(fixtures)}, line: (&artifact.Script{}).Line}
+// readPage reads the scripts that ran, and the handlers and text that the page has outside them.
+func readPage(scripts []string, source string, fixtures json.RawMessage, complete bool) *reading {
+	r := &reading{scripts: scripts, texts: []string{withoutScripts(source), string(fixtures)}, line: (&artifact.Script{}).Line}
 	for _, code := range scripts {
 		if complete {
 			r.names.Read(code, func(line, _ int) int { return line })
 		}
+	}
+	if complete {
+		r.names.Trust(source)
+		r.names.ReadHandlers(source)
 	}
 	return r
 }

@@ -116,7 +116,15 @@ export function* inspect(line?: number): Steps {
   seen.set("blank", { kind: "blank-page", message, line, stack: watch.root });
 }
 
-function undefinedName({ name, tag }: { name: string; tag: boolean }): Seen | undefined {
+/** A name that the code leaves to the global object: as a tag, only in attributes' handlers, or otherwise. */
+interface Free {
+  name: string;
+  tag: boolean;
+  handler: boolean;
+}
+
+function undefinedName({ name, tag, handler }: Free): Seen | undefined {
+  if (handler && [document, HTMLFormElement.prototype, HTMLInputElement.prototype].some((holder) => name in holder)) return undefined;
   const builtIn = tag && isBuiltInTag(name);
   // Every name that Chrome has is in the global object, if only as a trap.
   if ((name in globalThis && !builtIn) || check.finding?.message.includes(builtIn ? `<${name}>` : `${name} is not defined`)) return undefined;
@@ -127,7 +135,7 @@ function undefinedName({ name, tag }: { name: string; tag: boolean }): Seen | un
 }
 
 /** All findings, given the names that the artifact's code leaves to the global object. */
-export function findings(free: { name: string; tag: boolean }[]): Seen[] {
+export function findings(free: Free[]): Seen[] {
   const names: Seen[] = [];
   for (const use of free) {
     const found = names.length < 10 && undefinedName(use);

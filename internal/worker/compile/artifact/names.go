@@ -30,6 +30,8 @@ type Use struct {
 	Name string `json:"name"`
 	// Tag says that it is the type of a JSX element.
 	Tag bool `json:"tag"`
+	// Handler says that it is in an attribute, where the members of elements are in scope.
+	Handler bool `json:"handler"`
 	// Line finds its line in the artifact's own file.
 	Line func() int `json:"-"`
 }
@@ -94,7 +96,7 @@ func (n *Names) Free() []Use {
 		if tags := slices.DeleteFunc(slices.Clone(all), func(u Use) bool { return !u.Tag }); len(tags) > 0 {
 			all = tags
 		}
-		free = append(free, Use{Name: name, Tag: all[0].Tag, Line: func() int {
+		free = append(free, Use{Name: name, Tag: all[0].Tag, Handler: !slices.ContainsFunc(all, func(u Use) bool { return !u.Handler }), Line: func() int {
 			first := all[0].Line()
 			for _, use := range all[1:min(len(all), 20)] {
 				first = min(first, use.Line())

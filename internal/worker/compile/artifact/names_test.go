@@ -54,6 +54,7 @@ func FuzzNames(f *testing.F) {
 	f.Fuzz(func(_ *testing.T, code string) {
 		freeNames(code)
 		Says(code, "NaN")
+		new(Names).ReadHandlers(code)
 	})
 }
 
