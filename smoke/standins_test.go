@@ -54,6 +54,11 @@ func TestStandInsLetSoundArtifactsPass(t *testing.T) {
 			navigator.permissions.query({name: 'camera'}).then(p => show(p.state + Notification.permission + MediaRecorder.isTypeSupported('audio/webm')))`), markup: "promptdefaulttrue"},
 		{name: "guards", source: effect(`if ('usb' in navigator) navigator.usb.getDevices(); window.openai?.callTool('a'); if (typeof BarcodeDetector !== 'undefined') new BarcodeDetector();
 			if (document.startViewTransition) document.startViewTransition(() => {}); window.EyeDropper && new EyeDropper(); show('past')`), markup: "past"},
+		{name: "guards.html", source: script("if ('usb' in navigator) navigator.usb.getDevices(); window.openai?.callTool('a'); document.body.append('past')"), markup: "past"},
+		{name: "three-and-tone.html", source: `<script src="https://cdnjs.cloudflare.com/ajax/libs/three.js/r128/three.min.js"></script><script src="https://unpkg.com/tone"></script>` +
+			script(`const r = new THREE.WebGLRenderer(), scene = new THREE.Scene(), camera = new THREE.PerspectiveCamera(); camera.position.z = 5;
+			scene.add(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshPhongMaterial())); r.render(scene, camera);
+			new Tone.Synth().toDestination().triggerAttackRelease('C4', '8n'); document.body.append('drew ' + r.info.render.triangles)`), markup: "drew 12"},
 	})
 }
 
