@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellblock-run/cellblock/internal/testing/testrig"
 	"github.com/cellblock-run/cellblock/smoke"
 )
 
@@ -23,6 +24,7 @@ func TestPagesAreParsedAsInABrowser(t *testing.T) {
 		{name: "inserted.html", source: script(`const s = document.createElement('script'); s.src = '//d3js.org/d3.v7.js'; s.onload = () => document.body.append(d3.sum([4, 4])); document.head.append(s)`), markup: "8"},
 		{name: "method.html", source: script("class A { import(a) { return a } }; document.body.append(new A().import(9))"), markup: "9"},
 		{name: "no-babel.html", source: `a<script type="text/babel">no(<p/>)</script>`},
+		{name: "wait.html", source: script("for (const t = performance.now(); performance.now() - t < 5; );")},
 		{name: "empty.html"},
 	})
 }
@@ -82,4 +84,13 @@ func TestEachSpellingOfAnAddressIsServed(t *testing.T) {
 		}
 	}
 	expect(t, smoke.OK, smoke.Options{}, cases)
+}
+
+func TestAHandlerThatCallsNothingIsAFinding(t *testing.T) {
+	page := "<button onclick='go()'>a</button>\n<button onclick='late()'>b</button>\n<button onclick='stoop()'>c</button>" +
+		script("const go = () => {}, never = () => { window.late = go }")
+	v, err := smoke.Check(t.Context(), testrig.Open(t), smoke.Artifact{Name: "a.html", Source: page}, smoke.Options{Time: patient})
+	if err != nil || v.Status != smoke.OK || len(v.Findings) != 1 || v.Findings[0].Line != 3 || !strings.Contains(v.Findings[0].Message, "stoop") {
+		t.Errorf("got %+v, %v", v, err)
+	}
 }

@@ -1,6 +1,7 @@
 package smoke
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -25,7 +26,9 @@ func checkHTML(inst *engine.Instance, request wire.Smoke, source string, fixture
 	found, err := run(inst, options{Page: &source}.of(request, fixtures), &budget{limit: request.Time, deadline: deadline}, runner.RunQueued)
 	if refused, ok := errors.AsType[*page.Refusal](err); ok {
 		if refused.Thrown != nil {
-			return refusal(inPlace, refused.Thrown), ""
+			v := refusal(inPlace, refused.Thrown)
+			v.Line = cmp.Or(v.Line, refused.Line)
+			return v, ""
 		}
 		return wire.Verdict{Status: failed, Phase: "compile", Message: wire.ClipText(refused.Message), Line: refused.Line}, ""
 	}

@@ -28,13 +28,26 @@ export function runText(code: string, line: () => number): void {
 
 type Handler = (this: unknown, event: Event) => unknown;
 
+/** Every form has a property for each field's name in the page, but only its own fields may hide a global. */
+function scopeOf(form: HTMLFormElement): object {
+  return new Proxy(form, {
+    has: (_, name) => name in form && form[name as string] !== undefined,
+    get(_, name) {
+      const value: unknown = Reflect.get(form, name);
+      return typeof value === "function" ? value.bind(form) : value;
+    },
+    set: (_, name, value) => Reflect.set(form, name, value),
+  });
+}
+
 /** In a handler, a name is looked for on the element, its form and the document, and then on window. */
 function compile(element: Element, code: string): Handler {
   const source = `function (event) {${code}\n}`;
   const plain = globalEval(`(${source})`) as Handler;
   try {
     const scoped = globalEval(`(function () { with (arguments[0]) with (arguments[1]) with (arguments[2]) return ${source} })`) as (...scopes: object[]) => Handler;
-    return scoped(document, (element as HTMLInputElement).form ?? Object.create(null), element);
+    const { form } = element as HTMLInputElement;
+    return scoped(document, form ? scopeOf(form) : Object.create(null), element instanceof HTMLFormElement ? scopeOf(element) : element);
   } catch {
     // QuickJS fails to compile f?.() inside `with`.
     return plain;

@@ -89,7 +89,7 @@ const context = Symbol("context");
 for (const [axis, fallback] of [["width", 300], ["height", 150]] as const) {
   define(HTMLCanvasElement.prototype, {
     get [axis](): number {
-      const size = parseInt(this.getAttribute(axis) ?? "");
+      const size = parseInt(this.getAttributeNode(axis)?.value ?? "");
       return size >= 0 ? size : fallback;
     },
     set [axis](size: number) {

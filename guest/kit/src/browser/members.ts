@@ -27,7 +27,21 @@ class PageAnimation extends EventTarget {
 }
 define(PageAnimation.prototype, noops("commitStyles pause persist play reverse updatePlaybackRate"));
 
+/** A style sheet that is not loaded takes rules all the same. */
+const sheetOf = (owner: Element) => (owner instanceof HTMLStyleElement ? owner : document.createElement("style")).sheet;
+
 export function addPageMembers(): void {
+  define(location, {
+    get hash(): string {
+      return Reflect.get(URL.prototype, "hash", location);
+    },
+    set hash(hash: string) {
+      const oldURL = location.href;
+      Reflect.set(URL.prototype, "hash", hash, location);
+      const newURL = location.href;
+      if (newURL !== oldURL) clock.post(() => dispatchEvent(new HashChangeEvent("hashchange", { oldURL, newURL })));
+    },
+  });
   define(Element.prototype, {
     animate(_keyframes: unknown, options: number | EffectTiming = 0): PageAnimation {
       const { duration = 0, delay = 0, iterations = 1 } = typeof options === "number" ? { duration: options } : options;
@@ -39,6 +53,9 @@ export function addPageMembers(): void {
     ...noops("showPopover hidePopover togglePopover scrollIntoViewIfNeeded"),
   });
   define(document, {
+    get styleSheets() {
+      return [...document.querySelectorAll("style,link[rel=stylesheet]")].map(sheetOf);
+    },
     exitFullscreen: never,
     exitPointerLock: noop,
     fullscreenEnabled: true,

@@ -86,6 +86,9 @@ function build(selector: string, scope?: Element): Test | undefined {
     };
   }
   const outline = bare(selector);
+  // The end of the text closes what is open.
+  if (/\[[^\]"']*x$|\[[\w=-]+$/.test(outline)) return build(selector + "]", scope);
+  if (/\([^)"']*\w$/.test(outline)) return build(selector + ")", scope);
   if (malformed.test(outline.replace(/:has\([^)]*\)/g, "")) || unquoted.test(selector.replace(/"[^"]*"|'[^']*'/g, '""'))) return undefined;
   const text = selector.replace(/\\.|"[^"]*"|'[^']*'|::[\w-]+(\([^)]*\))?|:(before|after|checked)(?![\w-])/g, (part) => (part[0] !== ":" ? part : part === ":checked" ? ":-ticked" : ":-never"));
   try {

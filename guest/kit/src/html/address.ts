@@ -36,6 +36,7 @@ const otherHosts: [RegExp, name?: string][] = [
   [/^code\.jquery\.com\/(jquery)-([\d.]*\d)()(?:\.slim)?(?:\.min)?\.js$/],
   [/^cdn\.sheetjs\.com\/(xlsx)-([^/]+)\/package\/(.*)/],
   [/^cdn\.(tailwindcss)\.com()()(?:\/|$)/],
+  [/^www\.googletagmanager\.com\/()()()/, "google-tag"],
   [/^kit\.fontawesome\.com\/()()()/, "@fortawesome/fontawesome-free"],
 ];
 

@@ -41,10 +41,12 @@ const moduleGlobals: Record<string, string | undefined> = {
   d3: "d3", lodash: "_", papaparse: "Papa", mathjs: "math", xlsx: "XLSX", tone: "Tone", "date-fns": "dateFns", three: "THREE",
 };
 
-/** Scripts that only style or draw icons, which the check doesn't see. Each gives the globals that pages touch. */
+/** Scripts that only style, draw icons, count visits or serve another library, which the check doesn't see. Each gives the globals that pages touch. */
 const inert: Record<string, (() => object) | undefined> = {
   tailwindcss: () => ({ tailwind: { config: {} } }),
   "@tailwindcss/browser": () => ({}),
+  "react-is": () => ({}),
+  "google-tag": () => ({}),
   "@fortawesome/fontawesome-free": () => ({ FontAwesome: { config: {}, dom: { i2svg: async () => {}, watch: noop } } }),
   "es-module-shims": () => ({}),
   "@popperjs/core": () => ({}),

@@ -28,6 +28,15 @@ export interface Finding extends Note {
   throttledAt?: number;
 }
 
+/** What the check of an HTML page adds. */
+interface PageRules {
+  /** Why an error may be ours and not the page's. */
+  doubt(text: string, frames: string[]): string | undefined;
+  /** What to say of a name that is not defined. */
+  advise(name: string): string;
+  namesInHandlers(): { name: string; line: number }[];
+}
+
 const maxWarnings = 50;
 
 export const check = {
@@ -40,8 +49,7 @@ export const check = {
   imports: false,
   /** React's explanation of a bad hook call, which it logs just before the error that follows. */
   hookAdvice: "",
-  /** For an HTML page: why an error may be ours and not the page's, and what to say of a name that is not defined. */
-  page: undefined as { doubt(text: string, frames: string[]): string | undefined; advise(name: string): string } | undefined,
+  page: undefined as PageRules | undefined,
   finding: undefined as Finding | undefined,
   warnings: new Map<string, Note>(),
 };

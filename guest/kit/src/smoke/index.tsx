@@ -146,6 +146,7 @@ let cutShort = false;
 
 function outOfTime(): void {
   cutShort = true;
+  if (check.phase !== "interact") return warn("The check stopped before all of the page's timers and frames had run: there was no time for more.", 0);
   stopped("there was no time for more, which a higher time limit would give");
 }
 

@@ -141,5 +141,9 @@ export function findings(free: Free[]): Seen[] {
     const found = names.length < 10 && undefinedName(use);
     if (found) names.push(found);
   }
+  for (const { name, line } of check.page?.namesInHandlers().slice(0, 10) ?? []) {
+    const found = !names.some(({ word }) => word === name) && undefinedName({ name, tag: false });
+    if (found) names.push({ ...found, line });
+  }
   return [...names, ...seen.values()];
 }

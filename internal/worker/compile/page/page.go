@@ -8,10 +8,13 @@
 package page
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/tdewolff/parse/v2/js"
 
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/worker/compile"
@@ -27,7 +30,8 @@ func Text(file string) string {
 // Refusal is a script that did not compile.
 type Refusal struct {
 	Message string
-	Line    int
+	// Line is the fault's or, failing that, the script's first.
+	Line int
 	// Thrown is the engine's error, if the compiler found no fault: a browser may take the script.
 	Thrown *engine.Exception
 }
@@ -71,7 +75,7 @@ func (r *Runner) run(inst *engine.Instance, source Source) error {
 		if fault := Explain(source); fault != nil {
 			return refuse(fault)
 		}
-		return &Refusal{Message: thrown.Error(), Thrown: thrown}
+		return &Refusal{Message: thrown.Error(), Line: cmp.Or(lineOfRegExp(inst, code), source.Line), Thrown: thrown}
 	} else if err != nil {
 		return err
 	}
@@ -100,6 +104,19 @@ func lineOfName(code, name string) int {
 		}
 		if t.Depth == 0 {
 			declaring = slices.Contains([]string{"let", "const", "var", "class", "function"}, t.Text) || declaring && t.Text != ";"
+		}
+	}
+	return 0
+}
+
+// lineOfRegExp finds the first regular expression that the engine refuses, whose error has no place.
+func lineOfRegExp(inst *engine.Instance, code string) int {
+	for t := range lex.Tokens(code) {
+		if t.Type != js.RegExpToken {
+			continue
+		}
+		if _, err := inst.Compile(artifact.File, t.Text, engine.Script); err != nil {
+			return strings.Count(code[:t.At], "\n") + 1
 		}
 	}
 	return 0
