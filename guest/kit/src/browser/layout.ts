@@ -67,6 +67,8 @@ class Rect {
   }
 }
 
+const isShown = (element: Element | null): boolean => !element || (isDisplayed(element) && isShown(element.parentElement));
+
 const measure = (element: Element) => new Rect(0, 0, size(element, "width"), size(element, "height"));
 
 for (const prefix of ["client", "offset", "scroll"]) {
@@ -93,8 +95,7 @@ define(Element.prototype, {
     return this === document.body || !this.isConnected ? null : document.body;
   },
   checkVisibility(): boolean {
-    for (let box: Element | null = this; box; box = box.parentElement) if (!isDisplayed(box)) return false;
-    return this.isConnected;
+    return this.isConnected && isShown(this);
   },
   scroll: noop,
   scrollTo: noop,

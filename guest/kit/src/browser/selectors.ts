@@ -46,6 +46,8 @@ function attributeOf(element: Element, name: string): Attr | null {
 
 const field = (element: Element) => element as HTMLInputElement;
 const focused = (element: Element) => element === document.activeElement && element !== document.body;
+// css-select reads how many arguments a test takes.
+const never: Test = (element) => !element;
 const pseudos: Record<string, Test> = {
   "-ticked": (element) => (element instanceof HTMLOptionElement ? isChosen(element) : element.localName === "input" && field(element).checked),
   focus: focused,
@@ -59,7 +61,7 @@ const pseudos: Record<string, Test> = {
   modal: (element) => element.localName === "dialog" && element.hasAttribute("open"),
   open: (element) => element.hasAttribute("open"),
   defined: () => true,
-  ...Object.fromEntries(["-never", "fullscreen", "popover-open", "autofill", "user-invalid", "user-valid", "host"].map((name) => [name, (_: Element) => false])),
+  ...Object.fromEntries(["-never", "fullscreen", "popover-open", "autofill", "user-invalid", "user-valid", "host"].map((name) => [name, never])),
 };
 
 function isChosen(option: HTMLOptionElement): boolean {
@@ -142,13 +144,16 @@ for (const prototype of [Element.prototype, Document.prototype, DocumentFragment
   });
 }
 
+function nearest(element: Element | null, test: Test): Element | null {
+  while (element && !test(element)) element = element.parentElement;
+  return element;
+}
+
 define(Element.prototype, {
   matches(selector: string): boolean {
     return required("matches", this, selector)(this);
   },
   closest(selector: string): Element | null {
-    const test = required("closest", this, selector);
-    for (let element: Element | null = this; element; element = element.parentElement) if (test(element)) return element;
-    return null;
+    return nearest(this, required("closest", this, selector));
   },
 });

@@ -2,7 +2,6 @@
 declare const __addLazyModules: (modules: Record<string, () => object>) => void;
 declare const require: (specifier: string) => object;
 
-/* eslint-disable @typescript-eslint/no-require-imports */
 const addons: Record<string, () => object> = {
   "controls/DragControls": () => require("three/addons/controls/DragControls.js"),
   "controls/FirstPersonControls": () => require("three/addons/controls/FirstPersonControls.js"),
