@@ -11,7 +11,7 @@ RACE := CGO_ENABLED=1 go test -race -vet=off -count=1
 RACE_TESTS := ^Test(Serve(Runs|Streams|ClientHosts|Queues|Idle|Durable|Drains|KeepsTenants)|MCP(OnStdio|Mounted|Asks|Answer|Reports|Carries)|ServeKeepsARunsFiles|FilesFollow|ResumeCommand|Approval|Orphaned|Cancelling|WorkerThatDied|RunHasOne)
 NODE_BIN := guest/node_modules/.bin
 TS_PROJECTS := $(shell find . -name node_modules -prune -o -name testdata -prune -o -name tsconfig.json -print)
-NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit guest/libraries bench/peers)
+NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit guest/libraries bench/peers sdk/typescript)
 
 .PHONY: build example test test-long test-package race race-quick compat fuzz soak agree lint cross bench dist install clean browser compiler
 

@@ -7,6 +7,6 @@ const ts = require("typescript-eslint");
 
 export default ts.config(
   // Test data is what users write, planted faults included.
-  { ignores: ["**/node_modules/", "**/testdata/", "bin/", "dist/", ".tools/"] },
+  { ignores: ["**/node_modules/", "**/testdata/", "bin/", "**/dist/", ".tools/"] },
   { files: ["**/*.{ts,tsx,mts}"], extends: [js.configs.recommended, ts.configs.recommended] },
 );

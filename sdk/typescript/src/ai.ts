@@ -1,13 +1,15 @@
 // The adapter for the Vercel AI SDK: one tool that runs a model's code, with the other tools as its flows.
 import { asSchema, type FlexibleSchema, jsonSchema, type Tool as AITool, type ToolSet } from "ai";
-import { checkOptions, ToolError } from "./errors.js";
+import type { Cellblock } from "./client.js";
+import type { CodeToolOptions } from "./codetool.js";
+import { ToolError } from "./errors.js";
 import type { Decision } from "./frame.js";
-import { codeSchema, codeToolOptions, type CodeToolOptions, describe, type Runner } from "./prompt.js";
 import { formatResult } from "./result.js";
+import type { Session } from "./session.js";
 import type { Tool, Tools } from "./tools.js";
 import type { Call } from "./wire.js";
 
-export interface AIToolOptions extends Omit<CodeToolOptions, "tools"> {
+export interface AIToolOptions extends Omit<CodeToolOptions, "tools" | "name"> {
   /** The AI SDK's tools. Each must have `execute`. */
   tools?: ToolSet;
   /** Each tool's `context`, by name. Default: the context of the code tool itself. */
@@ -37,8 +39,7 @@ interface Wrapped {
 }
 
 /** Gives a tool for `generateText`, `streamText` or an agent. Its description declares `tools` in TypeScript. */
-export async function codeTool(runner: Runner, options: AIToolOptions = {}): Promise<AITool<{ code: string }, string>> {
-  checkOptions("codeTool", options, [...codeToolOptions, "toolsContext"]);
+export async function codeTool(runner: Cellblock | Session, options: AIToolOptions = {}): Promise<AITool<{ code: string }, string>> {
   const { tools = {}, toolsContext, description, onResult, onApproval, ...cell } = options;
   const wrapped = new Map<string, Wrapped>();
   for (const [name, given] of Object.entries(tools)) wrapped.set(name, await wrap(name, given as Given, toolsContext?.[name], onApproval !== undefined));
@@ -54,9 +55,10 @@ export async function codeTool(runner: Runner, options: AIToolOptions = {}): Pro
     return (await needsApproval(each.given, prepared.input, prepared.execution)) ? onApproval!(call) : { approve: true, by: "needsApproval" };
   }
 
+  const declared = await runner.codeTool({ ...cell, description, tools: bind({ toolCallId: "" }) });
   return {
-    description: await describe(runner, bind({ toolCallId: "" }), description),
-    inputSchema: jsonSchema<{ code: string }>(codeSchema(), {
+    description: declared.description,
+    inputSchema: jsonSchema<{ code: string }>(declared.schema, {
       validate: (value) => typeof (value as { code?: unknown } | null)?.code === "string"
         ? { success: true, value: value as { code: string } }
         : { success: false, error: new TypeError('The input must be {"code": "..."}.') },

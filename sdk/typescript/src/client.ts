@@ -1,8 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { unlessAborted } from "./abort.js";
 import { parseAddress } from "./address.js";
+import { CodeTool, type CodeToolOptions } from "./codetool.js";
 import { daemonOptions, type DaemonOptions } from "./config.js";
-import type { Daemon } from "./daemon.js";
+import { Daemon } from "./daemon.js";
 import { CellblockError, checkOptions } from "./errors.js";
 import type { Callbacks } from "./frame.js";
 import { encode } from "./json.js";
@@ -74,7 +75,7 @@ export class Cellblock {
     if (options?.["url" as keyof StartOptions] !== undefined) throw new TypeError("For a service at a URL, use Cellblock.connect({ url, token }).");
     checkOptions("Cellblock.start", options, [...clientOptions, ...daemonOptions, "signal"]);
     const catalog = checkClient(options);
-    const daemon = await (await import("./daemon.js")).Daemon.start(options, options.signal);
+    const daemon = await Daemon.start(options, options.signal);
     const service = new Service(parseAddress(`unix:${daemon.socket}`), { retryMs: options.retryMs, failure: () => daemon.failure });
     return new Cellblock(service, catalog, options.limits, daemon);
   }
@@ -148,6 +149,11 @@ export class Cellblock {
   /** TypeScript for a prompt: the daemon's flows, the client's tools and these. */
   async declarations(tools?: Tools): Promise<string> {
     return declare(this.#service, extend(this.#catalog, tools));
+  }
+
+  /** A model's tool that runs its code, each time in a new realm. */
+  codeTool(options: CodeToolOptions = {}): Promise<CodeTool> {
+    return CodeTool.of(this, options, "Each call starts afresh: no name or file stays for the next.");
   }
 
   /** Renders a React component, an HTML page, an SVG drawing or a Mermaid diagram, and says whether it works. */

@@ -27,8 +27,8 @@ export interface McpServer extends Marks {
 export interface DaemonOptions {
   /** Their tools are `tools.SERVER.TOOL` in every cell. */
   mcpServers?: Record<string, McpServer>;
-  /** Gives cells `fetch`, for the URLs under `allow`. */
-  fetch?: Marks & { allow: string[]; methods?: string[]; maxBodyBytes?: number };
+  /** Gives cells `fetch`, for the URLs under these. */
+  fetch?: string[] | (Marks & { allow: string[]; methods?: string[]; maxBodyBytes?: number });
   /** A folder whose package.json lists what cells may import. */
   packages?: string;
   /** The folder of durable runs. Default: the one that the command line uses. */
@@ -37,23 +37,25 @@ export interface DaemonOptions {
   pool?: number;
   /** A config file's path, or its content. */
   config?: string | Record<string, unknown>;
+  /** The program's path. Default: $CELLBLOCK_SUPERVISOR, or else the package's own. */
+  supervisor?: string;
 }
 
 /** @internal */
-export const daemonOptions = ["mcpServers", "fetch", "packages", "store", "pool", "config"] as const;
+export const daemonOptions = ["mcpServers", "fetch", "packages", "store", "pool", "config", "supervisor"] as const;
 
 type Section = Record<string, unknown>;
 
 /** @internal The text of a config file, if the options need one written. */
 export function writeConfig({ config, mcpServers, fetch, packages }: DaemonOptions): string | undefined {
-  const given = Object.entries({ mcpServers, fetch, packages }).filter(([, value]) => value !== undefined);
+  const given = Object.entries({ mcpServers, fetch: Array.isArray(fetch) ? { allow: fetch } : fetch, packages }).filter(([, value]) => value !== undefined);
   if (typeof config === "string") {
     if (given.length > 0) throw new TypeError(`With a config file, put ${given[0][0]} in that file. Or give config as an object.`);
     return undefined;
   }
   if (!config && given.length === 0) return undefined;
+  for (const [name] of given) if (config?.[name] !== undefined) throw new TypeError(`${name} is given both by itself and in config.`);
   const all: Section = { ...config, ...Object.fromEntries(given) };
-  if (mcpServers && isSection(config?.mcpServers)) all.mcpServers = { ...config.mcpServers, ...mcpServers };
   // The daemon reads a path from the file's folder, and whoever wrote these meant the working directory.
   return JSON.stringify({
     ...all,
@@ -71,7 +73,7 @@ function isSection(value: unknown): value is Section {
 }
 
 function absolute(path: unknown): unknown {
-  return typeof path === "string" && !/^(\$\{|https?:)/.test(path) ? resolve(path) : path;
+  return typeof path === "string" && !/^(\$\{|https?:)/.test(path) ? resolve(process.cwd().replaceAll("${", () => "$${"), path) : path;
 }
 
 function inDirectory(program: Section): Section {

@@ -23,10 +23,7 @@ export class Daemon {
   readonly #ended: Promise<void>;
 
   static async start(options: DaemonOptions, signal?: AbortSignal): Promise<Daemon> {
-    if (process.platform !== "linux") {
-      throw new CellblockError("daemon_failed", "Cellblock confines its workers with Linux's own means, so on macOS and Windows it can't start a daemon. " +
-        "Run `supervisor serve` on a Linux host or in a container, and give its URL: Cellblock.connect({ url, token }).");
-    }
+    const program = findProgram(options);
     signal?.throwIfAborted();
     const config = writeConfig(options);
     const temp = resolve(tmpdir());
@@ -35,7 +32,7 @@ export class Daemon {
     let daemon: Daemon | undefined;
     try {
       if (config) writeFileSync(written, config, { mode: 0o600 });
-      daemon = new Daemon(folder, config ? written : (options.config as string | undefined), options);
+      daemon = new Daemon(program, folder, config ? written : (options.config as string | undefined), options);
       await unlessAborted(daemon.#ready(), signal);
     } catch (error) {
       await daemon?.stop();
@@ -47,13 +44,13 @@ export class Daemon {
     return daemon;
   }
 
-  private constructor(folder: string, config: string | undefined, { pool, store }: DaemonOptions) {
+  private constructor(program: string, folder: string, config: string | undefined, { pool, store }: DaemonOptions) {
     this.socket = join(folder, "api.sock");
     const args = ["serve", "--attached", "--listen", `unix:${this.socket}`, "--profile", "standard"];
     if (config !== undefined) args.push("--config", resolve(config));
     if (pool !== undefined) args.push("--pool", String(pool));
-    const env = { ...process.env, CELLBLOCK_ASSETS: findKit() ?? process.env.CELLBLOCK_ASSETS, ...(store && { CELLBLOCK_STATE: resolve(store) }) };
-    const program = findProgram();
+    const assets = [process.env.CELLBLOCK_ASSETS, findKit()].filter(Boolean).join(":");
+    const env = { ...process.env, CELLBLOCK_ASSETS: assets, ...(store && { CELLBLOCK_STATE: resolve(store) }) };
     // In a session of its own, a Ctrl-C that this program handles does not reach it.
     const child = (this.#child = spawn(program, args, { detached: true, env }));
     let log = "";
@@ -65,8 +62,7 @@ export class Daemon {
         rmSync(folder, { recursive: true, force: true }); // one that was killed could not
         done();
       };
-      child.on("error", (error) => end(`${program} can't be started: ${error.message}. Install the package that carries it, ` +
-        "set CELLBLOCK_SUPERVISOR to its path, or use a service: Cellblock.connect({ url, token }).", error));
+      child.on("error", (error) => end(`${program} can't be started: ${error.message}`, error));
       child.on("close", (code, signal) => end(`The daemon ended with ${signal ?? `exit code ${code}`}. ${log.trim()}`.trim()));
     });
   }
@@ -94,10 +90,14 @@ export class Daemon {
   }
 }
 
-function findProgram(): string {
-  if (process.env.CELLBLOCK_SUPERVISOR) return process.env.CELLBLOCK_SUPERVISOR;
+function findProgram({ supervisor }: DaemonOptions): string {
+  const service = "`supervisor serve` on a Linux host or in a container, and give its URL: Cellblock.connect({ url, token }).";
+  if (process.platform !== "linux") throw new CellblockError("daemon_failed", `The daemon needs Linux. On macOS and Windows, run ${service}`);
+  const given = supervisor || process.env.CELLBLOCK_SUPERVISOR;
+  if (given) return given;
   const packaged = join(fileURLToPath(import.meta.url), "../../bin/supervisor");
-  return existsSync(packaged) ? packaged : "supervisor";
+  if (existsSync(packaged)) return packaged;
+  throw new CellblockError("daemon_failed", `This package carries no daemon. Install the one for this machine, or set CELLBLOCK_SUPERVISOR, or run ${service}`);
 }
 
 function findKit(): string | undefined {

@@ -9,6 +9,8 @@ interface Common {
   warnings: string[];
   /** Each call that got a result. */
   trace: wire.TracedCall[];
+  /** The call that waits for approval, if the cell is parked for one. */
+  pending: wire.Call | undefined;
   /** All that the service said. */
   frame: wire.Frame;
 }
@@ -69,7 +71,7 @@ function quote(source: string | undefined, line: number, column = 1): string {
 /** @internal */
 export function toResult<Value>(frame: wire.Frame, files: Record<string, Uint8Array>, source?: string): Result<Value> {
   const { outcome, prints, warnings = [], trace = [] } = frame;
-  const common = { prints, files, warnings, trace, frame };
+  const common = { prints, files, warnings, trace, pending: outcome.call, frame };
   return outcome.type === "complete" || outcome.type === "continue"
     ? { ok: true, value: outcome.value as Value, error: undefined, ...common }
     : { ok: false, value: undefined, error: new CellError(outcome, source), ...common };

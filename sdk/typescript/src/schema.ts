@@ -23,27 +23,7 @@ export type Schema = StandardSchema | object;
 export type Unchecked = any;
 
 /** What a tool with this schema is given. */
-export type InputOf<S> = S extends StandardSchema ? NonNullable<S["~standard"]["types"]>["output"] : Described<S>;
-
-type Described<S> =
-  S extends { const: infer Value } ? Value
-  : S extends { enum: readonly (infer Value)[] } ? Value
-  : S extends { anyOf: readonly (infer Each)[] } | { oneOf: readonly (infer Each)[] } ? Described<Each>
-  : S extends { type: infer Name } ? Named<Name extends readonly (infer Each)[] ? Each : Name, S> | (S extends { nullable: true } ? null : never)
-  : Unchecked;
-
-type Named<Name, S> =
-  Name extends "string" ? string
-  : Name extends "number" | "integer" ? number
-  : Name extends "boolean" ? boolean
-  : Name extends "null" ? null
-  : Name extends "array" ? (S extends { items: infer Item } ? Described<Item>[] : Unchecked[])
-  : Name extends "object" ? (S extends { properties: infer All } ? Fields<All, S extends { required: readonly (infer Key)[] } ? Key : never> : Record<string, Unchecked>)
-  : Unchecked;
-
-type Fields<All, Required> =
-  & { -readonly [Key in keyof All as Key extends Required ? Key : never]: Described<All[Key]> }
-  & { -readonly [Key in keyof All as Key extends Required ? never : Key]?: Described<All[Key]> };
+export type InputOf<S> = S extends StandardSchema ? NonNullable<S["~standard"]["types"]>["output"] : Unchecked;
 
 type Side = "input" | "output";
 type Converter = Record<Side, (options: { target: string; libraryOptions?: object }) => object>;

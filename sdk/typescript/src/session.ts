@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { AsyncLocalStorage } from "node:async_hooks";
 import { onAbort, unlessAborted } from "./abort.js";
+import { CodeTool, type CodeToolOptions } from "./codetool.js";
 import { CellblockError, checkOptions, hasCode } from "./errors.js";
 import { type FileContent, RunFiles } from "./files.js";
 import { type Callbacks, type Decision, FrameDriver } from "./frame.js";
@@ -97,7 +98,7 @@ export class Session {
   async decide<Value = unknown>(decision: Decision, options: Pick<CellOptions, "tools" | "onPrint" | "onApproval" | "signal"> = {}): Promise<Result<Value>> {
     checkOptions("decide", options, ["tools", "onPrint", "onApproval", "signal"]);
     // The call is the one that the caller has seen, and never one that came to wait since.
-    const seen = this.last?.frame.outcome.call?.key;
+    const seen = this.last?.pending?.key;
     return this.#frame(extend(this.#setup.catalog, options.tools), options, async (driver) => {
       const run = await this.#setup.service.request<wire.Run>({ method: "GET", path: this.#path });
       if (run.state !== "approval") throw new CellblockError("conflict", "No call of this session waits for approval.");
@@ -119,6 +120,11 @@ export class Session {
   /** The TypeScript of this session's tools and any more, for a prompt. */
   async declarations(tools?: Tools): Promise<string> {
     return declare(this.#setup.service, extend(this.#setup.catalog, tools));
+  }
+
+  /** A model's tool that runs its code in this session. */
+  codeTool(options: CodeToolOptions = {}): Promise<CodeTool> {
+    return CodeTool.of(this, options, "Top-level names and files stay for later calls.");
   }
 
   async writeFile(path: string, content: FileContent): Promise<void> {
