@@ -1,0 +1,140 @@
+"""The blocking face: the asyncio face's own methods, on the blocking runtime."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Coroutine, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from ._adapters import AsyncCodeTool, Definitions
+from ._client import AsyncCellblock
+from ._daemon import StrPath
+from ._results import Result
+from ._runtime import BLOCKING, Runtime, finish
+from ._session import AsyncSession
+from ._tools import Tools
+from .types import Limits
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
+
+P = ParamSpec("P")
+T = TypeVar("T")
+W = TypeVar("W")
+
+
+def _wrapped(
+    method: Callable[Concatenate[Any, P], T], convert: Callable[[T], W]
+) -> Callable[Concatenate[Any, P], W]:
+    def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> W:
+        return convert(method(self._inner, *args, **kwargs))
+
+    functools.update_wrapper(call, method)
+    return call
+
+
+def _blocking(method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> Callable[Concatenate[Any, P], T]:
+    return _wrapped(method, finish)
+
+
+class CodeTool(Definitions):
+    """A tool for a model: its definition in each vendor's format, and a handler for its calls."""
+
+    def __init__(self, making: Coroutine[Any, Any, AsyncCodeTool]) -> None:
+        self._inner = finish(making)
+        super().__init__(self._inner.name, self._inner.description)
+
+    handle = _blocking(AsyncCodeTool.handle)
+
+
+class Session:
+    """One realm, whose top-level names last from cell to cell."""
+
+    def __init__(self, inner: AsyncSession) -> None:
+        self._inner = finish(inner._open())
+
+    @property
+    def id(self) -> str:
+        """What `resume` needs."""
+        return self._inner.id
+
+    @property
+    def last(self) -> Result | None:
+        """The result of the latest cell. After `resume`, that is the one that it finished or found."""
+        return self._inner.last
+
+    run = _blocking(AsyncSession.run)
+    decide = _blocking(AsyncSession.decide)
+    cancel = _blocking(AsyncSession.cancel)
+    write_file = _blocking(AsyncSession.write_file)
+    read_file = _blocking(AsyncSession.read_file)
+    list_files = _blocking(AsyncSession.list_files)
+    declarations = _blocking(AsyncSession.declarations)
+    code_tool = _wrapped(AsyncSession.code_tool, CodeTool)
+    close = _blocking(AsyncSession.close)
+    delete = _blocking(AsyncSession.delete)
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class _BlockingClient(AsyncCellblock):
+    def _runtime(self) -> Runtime:
+        return BLOCKING
+
+
+class Cellblock:
+    """A client, which threads may share. It starts a daemon of its own, unless it is given a service's URL.
+
+    Its arguments are those of AsyncCellblock.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        token: str | None = None,
+        tools: Tools | None = None,
+        limits: Limits | None = None,
+        mcp_servers: Mapping[str, Mapping[str, Any]] | None = None,
+        fetch: Iterable[str] | Mapping[str, Any] | None = None,
+        packages: StrPath | None = None,
+        store: StrPath | None = None,
+        pool: int | None = None,
+        config: Mapping[str, Any] | StrPath | None = None,
+        retry_for: float = 30.0,
+        ssl: SSLContext | None = None,
+    ) -> None:
+        self._inner = _BlockingClient(
+            url,
+            token=token,
+            tools=tools,
+            limits=limits,
+            mcp_servers=mcp_servers,
+            fetch=fetch,
+            packages=packages,
+            store=store,
+            pool=pool,
+            config=config,
+            retry_for=retry_for,
+            ssl=ssl,
+        )
+        finish(self._inner.__aenter__())
+
+    run = _blocking(AsyncCellblock.run)
+    session = _wrapped(AsyncCellblock.session, Session)
+    resume = _wrapped(AsyncCellblock.resume, Session)
+    runs = _blocking(AsyncCellblock.runs)
+    declarations = _blocking(AsyncCellblock.declarations)
+    code_tool = _wrapped(AsyncCellblock.code_tool, CodeTool)
+    smoke = _blocking(AsyncCellblock.smoke)
+    close = _blocking(AsyncCellblock.close)
+
+    def __enter__(self) -> Cellblock:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
