@@ -1,95 +1,173 @@
-"""Running code as a model's tool, in the OpenAI and Anthropic message formats."""
+"""One tool that runs a model's code, in the message formats of OpenAI and Anthropic."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Coroutine, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, overload
 
-from ._results import Result
+from ._client import AsyncCellblock
+from ._runtime import finish
+from ._session import AsyncSession
+from ._sync import Cellblock, Session
+from ._tools import catalog
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._fields import Content
+    from ._results import Result
+    from ._tools import OnApproval, OnPrint, Tools
+    from .types import Limits
+
+    class _Options(TypedDict, total=False):
+        name: str
+        description: str
+        on_result: Callable[[Result], object]
+        tools: Tools
+        input: Any
+        files: Mapping[str, Content]
+        limits: Limits
+        on_print: OnPrint
+        on_approval: OnApproval
+
+
+_CELL_OPTIONS = ("tools", "input", "files", "limits", "on_print", "on_approval")
 _DESCRIPTION = """\
-Runs JavaScript or TypeScript in a sandbox, and gives back what it prints and returns. Top-level `await` and `return` \
-work. {names} Keep big data in variables, and print or return only what you need.
-The only way out of the sandbox is `await tools.name(input)`. A failed call throws a ToolError with `code`, `message` \
-and `hint`. Calls may overlap, as with Promise.all.
+Run JavaScript or TypeScript in a sandbox. {realm}
 
-```ts
-{declarations}
-```"""
-
-
-class Definitions:
-    def __init__(self, name: str, description: str) -> None:
-        self.name = name
-        self.description = description
-
-    @property
-    def schema(self) -> dict[str, Any]:
-        """The JSON Schema of the tool's input."""
-        code = {"type": "string", "description": "The source to run."}
-        return {"type": "object", "properties": {"code": code}, "required": ["code"], "additionalProperties": False}
-
-    # These are Any so that they pass for each vendor's own types.
-
-    @property
-    def openai_chat(self) -> Any:
-        """An item of `tools` for OpenAI's Chat Completions."""
-        return {"type": "function", "function": self._function()}
-
-    @property
-    def openai_responses(self) -> Any:
-        """An item of `tools` for OpenAI's Responses."""
-        return {"type": "function", **self._function()}
-
-    @property
-    def anthropic(self) -> Any:
-        """An item of `tools` for Anthropic's Messages."""
-        return {"name": self.name, "description": self.description, "input_schema": self.schema}
-
-    def _function(self) -> dict[str, Any]:
-        return {"name": self.name, "description": self.description, "parameters": self.schema, "strict": True}
+- Top-level await and return work. You get what the code logs with console.log, and what it returns, as JSON.
+- Call the tools below as await tools.name(input), as many as you need and with Promise.all if they are independent. \
+A failed call throws a ToolError.
+- Return only what you need: long output is cut.
+- There is no network but through the tools. import and require work for Node's fs (in /data), path and crypto, and \
+for lodash, date-fns, papaparse, zod and the like."""
 
 
-class AsyncCodeTool(Definitions):
-    """A tool for a model: its definition in each vendor's format, and a handler for its calls."""
+class AsyncMessageTool(NamedTuple):
+    """A MessageTool for asyncio, whose `handle` is awaited."""
 
-    def __init__(self, run: Callable[[str], Awaitable[Result]], name: str, declarations: str, *, persistent: bool):
-        names = "Top-level names last from one use to the next." if persistent else "Each use starts afresh."
-        super().__init__(name, _DESCRIPTION.format(names=names, declarations=declarations.strip()))
-        self._run = run
+    name: str
+    definition: Any
+    handle: Callable[[Any], Coroutine[Any, Any, Any]]
 
-    async def handle(self, call: Any) -> Any:
-        """Runs a model's call, given as a dict or as its vendor's object, and gives the reply in the same format.
 
-        An item of `tool_calls` gives a `tool` message, a `function_call` item a `function_call_output`,
-        and a `tool_use` block a `tool_result` block. A call that is not well formed gets a reply that says so.
-        """
-        kind = _get(call, "type")
-        if kind == "tool_use":
-            text, ok = await self._answer(_get(call, "name"), _get(call, "input"))
-            return {"type": "tool_result", "tool_use_id": _get(call, "id"), "content": text, "is_error": not ok}
-        if kind == "function_call":
-            text, _ = await self._answer(_get(call, "name"), _get(call, "arguments"))
-            return {"type": "function_call_output", "call_id": _get(call, "call_id"), "output": text}
-        if (function := _get(call, "function")) is not None:
-            text, _ = await self._answer(_get(function, "name"), _get(function, "arguments"))
-            return {"role": "tool", "tool_call_id": _get(call, "id"), "content": text}
-        raise TypeError(f"handle takes a tool call, a function_call item or a tool_use block, not {call!r:.200}.")
+class MessageTool(NamedTuple):
+    """A tool for a model. Its parts are Any, so that they pass for each vendor's own types.
 
-    async def _answer(self, name: Any, arguments: Any) -> tuple[str, bool]:
-        if name != self.name:
-            return f"There is no tool named {name!r}. Use {self.name}, whose code can call `tools`.", False
-        if isinstance(arguments, str):
+    Attributes:
+        definition: For the request's `tools`.
+        handle: Runs one of the model's calls, as a dict or as its vendor's object, and gives what to send back.
+    """
+
+    name: str
+    definition: Any
+    handle: Callable[[Any], Any]
+
+
+class _Format:
+    """Makes the tool in one vendor's format, for a client or a session of either face."""
+
+    def __init__(
+        self,
+        define: Callable[[str, str, dict[str, Any]], Any],
+        read: Callable[[Any], tuple[Any, Any, Any]],
+        reply: Callable[[str, str, bool], Any],
+    ) -> None:
+        self._define, self._read, self._reply = define, read, reply
+
+    @overload
+    def __call__(self, runner: Cellblock | Session, **options: Unpack[_Options]) -> MessageTool: ...
+    @overload
+    def __call__(
+        self, runner: AsyncCellblock | AsyncSession, **options: Unpack[_Options]
+    ) -> Coroutine[Any, Any, AsyncMessageTool]: ...
+    def __call__(self, runner: Any, **options: Any) -> Any:
+        if isinstance(runner, AsyncCellblock | AsyncSession):
+            return self._make(runner, **options)
+        if not isinstance(runner, Cellblock | Session):
+            raise TypeError(f"The tool needs a client or a session, not {runner!r:.200}.")
+        made = finish(self._make(runner._inner, **options))
+        return MessageTool(made.name, made.definition, lambda call: finish(made.handle(call)))
+
+    async def _make(
+        self,
+        runner: AsyncCellblock | AsyncSession,
+        name: str = "run_code",
+        description: str | None = None,
+        on_result: Callable[[Result], object] | None = None,
+        **cell: Any,
+    ) -> AsyncMessageTool:
+        if unknown := cell.keys() - _CELL_OPTIONS:
+            raise TypeError(f"The tool has no option {min(unknown)!r}.")
+        cell["tools"] = catalog(cell.get("tools"))
+
+        async def handle(call: Any) -> Any:
+            id, called, arguments = self._read(call)
+            if not isinstance(id, str):
+                raise TypeError("handle takes one call of the model's, with its id, and not the whole message.")
             try:
-                arguments = json.loads(arguments, strict=False)  # models leave line breaks unescaped
-            except (ValueError, RecursionError) as error:
-                return f"The arguments are not JSON: {error}.", False
-        if not isinstance(code := _get(arguments, "code"), str):
-            return 'The arguments must be an object whose "code" is a string.', False
-        result = await self._run(code)
-        return str(result), result.ok
+                code = _code(name, called, arguments)
+            except ValueError as error:
+                return self._reply(id, str(error), False)
+            result = await runner.run(code, **cell)
+            if on_result:
+                await runner._service.notify(on_result, result)
+            return self._reply(id, str(result), result.ok)
+
+        if description is None:
+            description = _DESCRIPTION.format(
+                realm="Top-level names and files stay for later calls."
+                if isinstance(runner, AsyncSession)
+                else "Each call starts afresh: no name or file stays for the next."
+            )
+        description += f"\n\n```ts\n{(await runner.declarations(cell['tools'])).rstrip()}\n```"
+        source = {"type": "string", "description": "JavaScript or TypeScript."}
+        schema = {"type": "object", "properties": {"code": source}, "required": ["code"], "additionalProperties": False}
+        return AsyncMessageTool(name, self._define(name, description, schema), handle)
 
 
-def _get(holder: Any, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+def _code(name: str, called: Any, arguments: Any) -> str:
+    """Gives a call's source, or raises a ValueError that tells the model what is wrong with the call."""
+    if called != name:
+        raise ValueError(f'There is no tool "{called}". To call a function of the sandbox, write code for {name}.')
+    if isinstance(arguments, str):
+        try:
+            arguments = json.loads(arguments, strict=False)  # models leave line breaks unescaped
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"Nothing ran, because the arguments are not JSON: {error}") from None
+    if not isinstance(code := _get(arguments, "code"), str):
+        raise ValueError('Nothing ran, because the arguments must be {"code": "..."}.')
+    return code
+
+
+def _get(holder: Any, *path: str) -> Any:
+    for name in path:
+        holder = holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+    return holder
+
+
+def _function(name: str, description: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"name": name, "description": description, "parameters": schema, "strict": True}
+
+
+openai_chat_tool = _Format(
+    define=lambda *parts: {"type": "function", "function": _function(*parts)},
+    read=lambda call: (_get(call, "id"), _get(call, "function", "name"), _get(call, "function", "arguments")),
+    reply=lambda id, text, _: {"role": "tool", "tool_call_id": id, "content": text},
+)
+"""For Chat Completions. `handle` takes an item of a message's `tool_calls`, and gives a message."""
+
+openai_responses_tool = _Format(
+    define=lambda *parts: {"type": "function", **_function(*parts)},
+    read=lambda call: (_get(call, "call_id"), _get(call, "name"), _get(call, "arguments")),
+    reply=lambda id, text, _: {"type": "function_call_output", "call_id": id, "output": text},
+)
+"""For the Responses API. `handle` takes a `function_call` of the output, and gives an item of the next input."""
+
+anthropic_tool = _Format(
+    define=lambda name, description, schema: {"name": name, "description": description, "input_schema": schema},
+    read=lambda block: (_get(block, "id"), _get(block, "name"), _get(block, "input")),
+    reply=lambda id, text, ok: {"type": "tool_result", "tool_use_id": id, "content": text, "is_error": not ok},
+)
+"""For Anthropic's Messages. `handle` takes a `tool_use` block, and gives a block of the next user message."""

@@ -7,7 +7,6 @@ from collections.abc import Generator, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _daemon, _fields
-from ._adapters import AsyncCodeTool
 from ._http import Address, parse_url
 from ._results import Result
 from ._runtime import Runtime
@@ -36,7 +35,8 @@ class AsyncCellblock:
         store: The folder for durable runs.
         pool: How many workers to keep ready.
         config: A config file's path, or its contents.
-        retry_for: For how many seconds to send a request again.
+        supervisor: The daemon's program, in place of the packaged one.
+        retry_ms: How long a request is tried again after it first fails.
         ssl: For a private authority or a client certificate.
     """
 
@@ -53,7 +53,8 @@ class AsyncCellblock:
         store: _daemon.StrPath | None = None,
         pool: int | None = None,
         config: Mapping[str, Any] | _daemon.StrPath | None = None,
-        retry_for: float = 30.0,
+        supervisor: _daemon.StrPath | None = None,
+        retry_ms: float = 30_000,
         ssl: SSLContext | None = None,
     ) -> None:
         self._tools = catalog(tools)
@@ -65,10 +66,10 @@ class AsyncCellblock:
             if fetch is not None and not isinstance(fetch, Mapping):
                 fetch = {"allow": [fetch] if isinstance(fetch, str) else list(fetch)}
             sections = {"mcpServers": mcp_servers, "fetch": fetch, "packages": packages and os.fspath(packages)}
-            where = _daemon.settings(config, sections, store, pool)
+            where = _daemon.settings(config, sections, store, pool, supervisor)
         else:
             own = dict(mcp_servers=mcp_servers, fetch=fetch, packages=packages, store=store, pool=pool, config=config)
-            if given := [name for name, value in own.items() if value is not None]:
+            if given := [name for name, value in dict(own, supervisor=supervisor).items() if value is not None]:
                 raise ValueError(
                     f"{', '.join(given)} can't be given with a url: a shared service has its own config file, "
                     "and never runs a client's command."
@@ -77,7 +78,7 @@ class AsyncCellblock:
             token = token and token.strip()
             if token and not token.isprintable():
                 raise ValueError("The token has a line break or another control character in it.")
-        self._service = Service(self._runtime(), where, token, retry_for)
+        self._service = Service(self._runtime(), where, token, retry_ms / 1000)
 
     def _runtime(self) -> Runtime:
         from ._asyncio import Asyncio
@@ -165,17 +166,6 @@ class AsyncCellblock:
     async def declarations(self, tools: Tools | None = None) -> str:
         """Gives these tools, the client's and the service's own as TypeScript, for a prompt."""
         return await declarations(self._service, {**self._tools, **catalog(tools)})
-
-    async def code_tool(
-        self, tools: Tools | None = None, *, name: str = "execute", on_approval: OnApproval | None = None
-    ) -> AsyncCodeTool:
-        """Gives a model's tool that runs its code, each time in a new realm."""
-        named = catalog(tools)
-
-        async def run(code: str) -> Result:
-            return await self.run(code, tools=named, on_approval=on_approval)
-
-        return AsyncCodeTool(run, name, await self.declarations(named), persistent=False)
 
     async def smoke(
         self,

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import os
 import sys
 import threading
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ._errors import UnavailableError
+from ._errors import CellblockError
 from ._values import dumps, plain
 
 StrPath = str | os.PathLike[str]
@@ -22,27 +21,33 @@ _MAX_TEMPORARY_BYTES = 70
 
 
 class Settings(NamedTuple):
+    program: str
     arguments: list[str]
     config: bytes | None
     environment: dict[str, str]
 
 
 def settings(
-    config: Mapping[str, Any] | StrPath | None, sections: dict[str, Any], store: StrPath | None, pool: int | None
+    config: Mapping[str, Any] | StrPath | None,
+    sections: dict[str, Any],
+    store: StrPath | None,
+    pool: int | None,
+    program: StrPath | None,
 ) -> Settings:
     """Fixes the daemon's settings now, since it may be started after the working directory has changed."""
+    program = _program(program)
     arguments = [] if pool is None else ["--pool", str(pool)]
     environment = {} if store is None else {"CELLBLOCK_STATE": os.path.abspath(store)}
     sections = {name: section for name, section in sections.items() if section is not None}
     if config is not None and not isinstance(config, Mapping):
         if sections:
             raise ValueError(f"With a config file, put {' and '.join(sections)} in that file.")
-        return Settings([*arguments, "--config", os.path.abspath(config)], None, environment)
+        return Settings(program, [*arguments, "--config", os.path.abspath(config)], None, environment)
     if twice := sections.keys() & (config or {}).keys():
         raise ValueError(f"{' and '.join(sorted(twice))} is given both by itself and in config.")
     merged = plain({**(config or {}), **sections}, "config")
     _anchor(merged)
-    return Settings(arguments, dumps(merged) if merged else None, environment)
+    return Settings(program, arguments, dumps(merged) if merged else None, environment)
 
 
 def _anchor(config: dict[str, Any]) -> None:
@@ -67,13 +72,14 @@ def _anchor(config: dict[str, Any]) -> None:
     anchor(config, "kit")
 
 
-def _program() -> str:
-    if given := os.environ.get("CELLBLOCK_SUPERVISOR"):
-        return given
+def _program(given: StrPath | None) -> str:
+    if path := os.fspath(given or os.environ.get("CELLBLOCK_SUPERVISOR", "")):
+        return os.path.abspath(path) if os.sep in path else path
     if sys.platform != "linux":
-        raise UnavailableError(
+        raise CellblockError(
+            "daemon_failed",
             "Cellblock's daemon runs only on Linux. On macOS and Windows, run `supervisor serve` on a Linux host "
-            "or in a container, and give its URL: Cellblock(url=..., token=...)."
+            "or in a container, and give its URL: Cellblock(url=..., token=...).",
         )
     packaged = os.path.join(os.path.dirname(__file__), "bin", "supervisor")
     return packaged if os.path.exists(packaged) else "supervisor"
@@ -116,18 +122,18 @@ def _follow(process: Any, log: bytearray, folder: str) -> None:
 class Daemon:
     """A started daemon. It also ends when this is collected."""
 
-    _pipes: tuple[io.FileIO, ...] = ()
+    _pipes: tuple[Any, ...] = ()
 
     def __init__(self, settings: Settings) -> None:
         import subprocess
 
-        program, folder = _program(), _private_folder()
+        folder = _private_folder()
         self.socket = os.path.join(folder, "api.sock")
         self.ready = False
         self._config = os.path.join(folder, "config.json")
         self._log = bytearray()
         self._starting = threading.Lock()
-        command = [program, "serve", "--attached", "--listen", "unix:" + self.socket, "--profile", "standard"]
+        command = [settings.program, "serve", "--attached", "--listen", "unix:" + self.socket, "--profile", "standard"]
         try:
             if settings.config:
                 with open(self._config, "wb") as file:
@@ -145,9 +151,10 @@ class Daemon:
             )
         except OSError as error:
             _remove(folder)
-            raise UnavailableError(
+            raise CellblockError(
+                "daemon_failed",
                 f"Cellblock's daemon can't be started: {error}. Install the wheel for this machine, "
-                "set CELLBLOCK_SUPERVISOR to the supervisor program, or give the URL of a service."
+                "set CELLBLOCK_SUPERVISOR to the supervisor program, or give the URL of a service.",
             ) from error
         self._pipes = self._process.stdin, self._process.stdout
         self._follower = threading.Thread(
@@ -172,10 +179,12 @@ class Daemon:
     def ended(self) -> bool:
         return self._process.returncode is not None
 
-    def failure(self, what: str) -> UnavailableError:
+    def failure(self, what: str) -> CellblockError:
         code = self._process.returncode
         how = f"signal {-code}" if code and code < 0 else f"exit code {code}"
-        return UnavailableError(f"Cellblock's daemon {what} ({how}). {self._log.decode(errors='replace')}".strip())
+        return CellblockError(
+            "daemon_failed", f"Cellblock's daemon {what} ({how}). {self._log.decode(errors='replace')}".strip()
+        )
 
     def stop(self) -> None:
         self._process.stdin.close()

@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-from typing import get_args
+from typing import Literal, get_args
 
-from .types import FailureCode
+from .types import ErrorCode, FailureCode
+
+Code = ErrorCode | Literal["unreachable", "bad_answer", "daemon_failed", "closed"]
 
 
 class CellblockError(Exception):
-    """The client could not do what it was asked."""
+    """The service refused a request, or could not be reached.
 
+    Attributes:
+        code: One of the service's, or of the client's four.
+        status: The HTTP status, if there was one.
+        retry_after_ms: How long the service asked the client to wait.
+    """
 
-class UnavailableError(CellblockError):
-    """The daemon could not be started or has ended, or the service could not be reached."""
-
-
-class ServiceError(CellblockError):
-    """The service refused a request. `code` is one of `cellblock.types.ErrorCode`, or "http" if a proxy answered."""
-
-    def __init__(self, code: str, message: str, status: int | None = None, retry_after: float | None = None) -> None:
-        super().__init__(code, message, status, retry_after)
+    def __init__(
+        self, code: Code, message: str, status: int | None = None, retry_after_ms: float | None = None
+    ) -> None:
+        super().__init__(code, message, status, retry_after_ms)
         self.code = code
         self.message = message
         self.status = status
-        self.retry_after = retry_after
+        self.retry_after_ms = retry_after_ms
 
     def __str__(self) -> str:
-        return f"{self.code}: {self.message}"
+        return f"{self.message} ({self.code})"
 
 
 class ToolError(Exception):

@@ -7,9 +7,8 @@ work it names their calls as `working`, and results that are ready meanwhile are
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from typing import Any
 
-from ._errors import CellblockError, ServiceError
+from ._errors import CellblockError
 from ._prints import Prints
 from ._runtime import Job
 from ._service import Request, Service, post
@@ -155,7 +154,8 @@ class FrameDriver:
         return post(self._path + "/wait", {"working": self._working({})}, waits=True)
 
     def _batch(self) -> dict[str, bytes]:
-        batch, size = {}, 0
+        batch: dict[str, bytes] = {}
+        size = 0
         for key in list(self._ready)[:_MAX_RESULTS]:
             size += len(self._ready[key])
             if batch and size > MAX_BYTES:
@@ -204,7 +204,7 @@ class FrameDriver:
 
         def again(lost: Request) -> Request:
             if self._over:
-                raise CellblockError("The frame was given up.")
+                raise CellblockError("closed", "The frame was given up.")
             if not watches:
                 return lost
             if self._run is None and self._cell:
@@ -216,7 +216,7 @@ class FrameDriver:
 
         try:
             run: Run = await self._service.send(request, again=again)
-        except ServiceError as error:
+        except CellblockError as error:
             if error.code == "conflict" and (batch or (self._run and request.path.endswith("/approval"))):
                 # An earlier try was taken, or the call has timed out.
                 run = await self._service.send(look)
@@ -228,7 +228,7 @@ class FrameDriver:
                 raise
         return run
 
-    async def _post_singly(self, batch: dict[str, bytes], refusal: ServiceError) -> Run:
+    async def _post_singly(self, batch: dict[str, bytes], refusal: CellblockError) -> Run:
         """Makes a result that the service won't take that call's failure, and no other's."""
         if len(batch) == 1:
             (key,) = batch
@@ -283,6 +283,4 @@ class FrameDriver:
 
     async def _show(self, text: str) -> None:
         if text and self._on_print:
-            shown: Any = self._on_print(text)
-            if isinstance(shown, Awaitable):
-                await self._runtime.resolve(shown)
+            await self._service.notify(self._on_print, text)

@@ -243,7 +243,9 @@ class Hints:
     def _container(self, kind: Any, arguments: tuple[Any, ...]) -> Shape | None:
         abstract = kind.__module__ == "collections.abc"
         if issubclass(kind, abc.Mapping):
-            keys, values = (*arguments, int if kind is collections.Counter else Any, Any)[:2] if arguments else (Any, Any)
+            keys, values = (
+                (*arguments, int if kind is collections.Counter else Any, Any)[:2] if arguments else (Any, Any)
+            )
             return self._mapping(dict if abstract else kind, self.shape(keys), self.shape(values))
         if kind is tuple and arguments and arguments[-1] is not ...:
             return self._tuple([] if arguments == ((),) else [self.shape(item) for item in arguments], None, tuple)
@@ -393,7 +395,9 @@ class Hints:
             for name, hint in hints.items():
                 # The class itself can't see these marks in an annotation that is in quotes.
                 mark = get_origin(get_args(hint)[0] if get_origin(hint) is Annotated else hint)
-                required = _named(mark, "Required") or (name in kind.__required_keys__ and not _named(mark, "NotRequired"))
+                required = _named(mark, "Required") or (
+                    name in kind.__required_keys__ and not _named(mark, "NotRequired")
+                )
                 members[name] = self.member(hint, MISSING, notes.get(name))._replace(required=required)
             return members
         dataclasses = sys.modules["dataclasses"]

@@ -8,7 +8,7 @@ from __future__ import annotations
 import socket
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ._errors import UnavailableError
+from ._errors import CellblockError
 from ._runtime import RECEIVE_BYTES, Runtime
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class _TLSSocket(_Socket):
         try:
             await self.pump(_CONNECT_SECONDS, self.tls.do_handshake)
         except ssl.SSLError as error:
-            raise UnavailableError(f"No secure connection can be made to {host}: {error}") from error
+            raise CellblockError("unreachable", f"No secure connection can be made to {host}: {error}") from error
 
     async def pump(self, timeout: float | None, operation: Any, *arguments: Any) -> Any:
         while True:
@@ -240,5 +240,5 @@ class Connection:
             pass
         raise self._garbled(text)
 
-    def _garbled(self, text: str) -> UnavailableError:
-        return UnavailableError(f"The answer from {self.address} is not HTTP: {text[:60]!r}")
+    def _garbled(self, text: str) -> CellblockError:
+        return CellblockError("bad_answer", f"The answer from {self.address} is not HTTP: {text[:60]!r}")

@@ -9,53 +9,54 @@ from typing import Any
 from ._tools import Call
 from .types import Frame, Outcome, TracedCall
 
-_EXCERPT = 160
-_MAX_VALUE_TEXT = 256 << 10
+_QUOTE = 200
+_MAX_VALUE_TEXT = 32_000
 
 
-class CellError:
-    """Why a cell gave no value. As a string, it is written for the cell's author.
+class CellError(str):
+    """Why a cell gave no value. It is a str, written for the model that wrote the cell, and has these parts too.
 
     Attributes:
         type: "raised", "rejected", "killed" or "parked".
-        name: The thrown error's name, or else the code or reason, such as "limit_exceeded".
-        code: A ToolError's code, or a rejection's.
+        name: The name of what the cell threw, or else the type, capitalised.
+        code: Why it was rejected, parked or killed, or the `code` of what it threw.
     """
 
-    def __init__(self, outcome: Outcome, source: str | None) -> None:
-        fields = outcome.get("fields", {})
-        self.type: str = outcome["type"]
-        self.name: str = outcome.get("name") or outcome.get("code") or outcome.get("reason") or "Error"
-        self.message: str = outcome.get("message", "")
-        self.code: str | None = outcome.get("code") or _text(fields.get("code"))
-        self.hint: str | None = _text(fields.get("hint"))
-        self.line: int | None = outcome.get("line")
-        self.column: int | None = outcome.get("column")
-        self.stack: str | None = outcome.get("stack")
-        lines = re.split(r"\r\n|\r|\n", source) if source and self.line else []
-        self.source_line: str | None = lines[self.line - 1] if self.line and self.line <= len(lines) else None
-        self._outcome = outcome
+    type: str
+    name: str
+    message: str
+    code: str | None
+    hint: str | None
+    line: int | None
+    column: int | None
 
-    def __str__(self) -> str:
-        outcome = self._outcome
-        title = self.name if self.type == "raised" else f"{self.type.capitalize()} ({self.name})"
-        lines = [f"{title}: {self.message}".removesuffix(": ")]
-        if self.line:
-            excerpt = "" if self.source_line is None else ": " + _excerpt(self.source_line, self.column or 1)
-            lines.append(f"  at line {self.line}{excerpt}")
-        if fields := {name: value for name, value in outcome.get("fields", {}).items() if name != "hint"}:
-            lines.append(f"  with {_json(fields)}")
-        lines += [f"  caused by {cause['name']}: {cause['message']}" for cause in outcome.get("cause", [])]
-        if self.hint:
-            lines.append(f"Hint: {self.hint}")
-        if realm := outcome.get("realm"):
-            lines.append("This cell's changes were undone." if realm == "restored" else "All earlier names are lost.")
-        if sent := outcome.get("sent"):
-            lines.append(f"It had already called: {', '.join(dict.fromkeys(call['flow'] for call in sent))}.")
-        return "\n".join(lines)
 
-    def __repr__(self) -> str:
-        return f"CellError({str(self)!r})"
+def _error(outcome: Outcome, source: str | None) -> CellError:
+    fields = dict(outcome.get("fields", {}))
+    code, hint = (fields.pop(key) if isinstance(fields.get(key), str) else None for key in ("code", "hint"))
+    code = outcome.get("code") or outcome.get("reason") or code
+    name = outcome.get("name") or ("Uncaught" if outcome["type"] == "raised" else outcome["type"].capitalize())
+    message, line, column = outcome.get("message", ""), outcome.get("line"), outcome.get("column")
+
+    lines = [(f"{name} ({code}): {message}" if code else f"{name}: {message}").removesuffix(": ")]
+    if line:
+        lines.append(f"  at line {line}{_quote(source or '', line, column or 1)}")
+    if fields:
+        lines.append(f"  with {_json(fields, 1000)}")
+    lines += [f"  caused by {cause['name']}: {cause['message']}" for cause in outcome.get("cause", [])]
+    if hint:
+        lines.append(f"Hint: {hint}")
+    if outcome.get("realm") == "restored":
+        lines.append("What this cell did to variables and files was undone.")
+    if outcome.get("realm") == "lost":
+        lines.append("The variables of earlier cells are lost.")
+    if sent := dict.fromkeys(call["flow"] for call in outcome.get("sent", [])):
+        lines.append(f"Calls that it had made may have taken effect: {', '.join(sent)}.")
+
+    error = CellError(_printable("\n".join(lines)))
+    error.type, error.name, error.message, error.code = outcome["type"], name, message, code
+    error.hint, error.line, error.column = hint or None, line, column
+    return error
 
 
 class Result:
@@ -78,7 +79,7 @@ class Result:
         self.ok: bool = outcome["type"] in ("continue", "complete")
         self.value: Any = outcome.get("value")
         self.prints: str = frame["prints"]
-        self.error: CellError | None = None if self.ok else CellError(outcome, source)
+        self.error: CellError | None = None if self.ok else _error(outcome, source)
         self.files: dict[str, bytes] = files
         self.warnings: list[str] = frame.get("warnings", [])
         self.trace: list[TracedCall] = frame.get("trace", [])
@@ -86,40 +87,44 @@ class Result:
         self.frame: Frame = frame
 
     def __str__(self) -> str:
-        """The prints, the value or the error, the files and the warnings, as a model should see them."""
+        """The prints, the value or the error, the warnings and the files, as a model should see them."""
         outcome = self.frame["outcome"]
         parts = [self.prints.removesuffix("\n")] if self.prints else []
         if self.error:
             parts.append(str(self.error))
         elif "value" in outcome:
-            text = _json(self.value)
-            cut = f"... ({len(text)} characters in all)" if len(text) > _MAX_VALUE_TEXT else ""
-            parts.append(text[:_MAX_VALUE_TEXT] + cut)
+            parts.append(_json(self.value, _MAX_VALUE_TEXT))
         elif "last" in outcome:
             parts.append(outcome["last"])
-        if self.files:
-            parts.append("Wrote " + ", ".join(f"{name} ({len(data)} bytes)" for name, data in self.files.items()))
         parts += [f"Warning: {warning}" for warning in self.warnings]
-        text = "\n".join(parts) or "The cell printed nothing, and has no value."
-        return text.encode(errors="backslashreplace").decode()  # half a surrogate pair can't be printed
+        if files := ", ".join(f"{name} ({len(data)} bytes)" for name, data in self.files.items()):
+            parts.append(_shorten(f"Files written: {files}", 2000))
+        return _printable("\n".join(parts)) or "The cell ended with no value, and printed nothing."
 
     def __repr__(self) -> str:
         ending = f"value={self.value!r:.200}" if self.ok else f"error={self.error!r}"
         return f"Result(ok={self.ok}, {ending}, prints={self.prints!r:.200})"
 
 
-def _text(value: Any) -> str | None:
-    return value if isinstance(value, str) and value else None
+def _printable(text: str) -> str:
+    """Escapes half a surrogate pair, which has no UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
 
 
-def _json(value: Any) -> str:
+def _shorten(text: str, most: int) -> str:
+    return f"{text[:most]}… ({len(text) - most} more characters)" if len(text) > most else text
+
+
+def _json(value: Any, most: int) -> str:
     try:
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=lambda data: f"<{len(data)} bytes>")
+        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=lambda data: f"<{len(data)} bytes>")
     except ValueError:
         return "The value has an integer that is too long to show."
+    return _shorten(text, most)
 
 
-def _excerpt(line: str, column: int) -> str:
-    start = max(0, min(column - _EXCERPT // 2, len(line) - _EXCERPT))
-    end = start + _EXCERPT
-    return ("..." if start else "") + line[start:end].strip() + ("..." if end < len(line) else "")
+def _quote(source: str, line: int, column: int) -> str:
+    text = "".join(re.split("\r\n|[\n\r\u2028\u2029]", source)[line - 1 : line])
+    start = max(0, min(column - _QUOTE // 2, len(text) - _QUOTE))
+    end = start + _QUOTE
+    return text.strip() and f": {'…' * (start > 0)}{text[start:end].strip()}{'…' * (end < len(text))}"

@@ -12,7 +12,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from ._daemon import Daemon, Settings
-from ._errors import CellblockError, ServiceError, UnavailableError
+from ._errors import CellblockError
 from ._http import Address, Connection, LostError, connect
 from ._runtime import BLOCKING, Runtime, finish
 from ._values import dumps, loads
@@ -67,7 +67,7 @@ class Service:
         """Starts the own daemon unless it is running, and does not wait for it."""
         with self._guard:
             if self.closed:
-                raise CellblockError("The client is closed.")
+                raise CellblockError("closed", "The client is closed.")
             if isinstance(self._where, Settings) and (self._daemon is None or self._daemon.ended()):
                 self._idle = []
                 self._daemon = Daemon(self._where)
@@ -76,6 +76,8 @@ class Service:
     async def start(self) -> Daemon | None:
         daemon = self.launch()
         if daemon and not daemon.ready:
+            from . import _signature  # noqa: F401 (it is slow to import, and this time would be spent waiting)
+
             await self.runtime.offload(daemon.wait)
         return daemon
 
@@ -86,7 +88,11 @@ class Service:
         return await self._retry(await self.start(), request, again, patience)
 
     async def _retry(
-        self, daemon: Daemon | None, request: Request, again: Callable[[Request], Request] | None, patience: float | None
+        self,
+        daemon: Daemon | None,
+        request: Request,
+        again: Callable[[Request], Request] | None,
+        patience: float | None,
     ) -> Any:
         address = Address(daemon.socket) if daemon else self._where
         assert isinstance(address, Address)
@@ -101,21 +107,21 @@ class Service:
             except LostError as error:
                 self._idle = []
                 if self.closed:
-                    raise CellblockError("The client was closed.") from None
+                    raise CellblockError("closed", "The client was closed.") from None
                 if daemon and daemon.ended():
                     raise daemon.failure("has ended") from None
                 if connection and request.waits and time.monotonic() - began > _HELD_SECONDS:
                     deadline, pause = None, 0.0
-                failure: CellblockError = UnavailableError(f"The service at {address} can't be reached: {error}")
+                failure = CellblockError("unreachable", f"The service at {address} can't be reached: {error}")
                 wait, lost = pause, True
                 allowed = patience if self._answered or connection else min(patience, BRIEF_SECONDS)
-            except ServiceError as error:
+            except CellblockError as error:
                 # The service may not yet have noticed that an upload was cut.
                 overtook = repeated and request.method == "PUT" and error.code == "conflict"
                 if not (error.code in _BUSY or error.status in (408, 429, 502, 503, 504) or overtook):
                     raise
-                failure, wait, allowed = error, max(pause, error.retry_after or 0), patience
-                lost = error.status is None or error.code in ("http", "draining")
+                failure, wait, allowed = error, max(pause, (error.retry_after_ms or 0) / 1000), patience
+                lost = error.status is None or error.code in ("bad_answer", "draining")
             deadline = deadline or time.monotonic() + allowed
             if time.monotonic() + wait >= deadline:
                 raise failure
@@ -155,16 +161,21 @@ class Service:
             connection.close()
         if event is not None:
             if event["event"] == "error":
-                raise ServiceError(event["error"]["code"], event["error"]["message"])
+                raise CellblockError(event["error"]["code"], event["error"]["message"])
             return event["result"]
         if status >= 300:
             raise _refusal(status, fields, body)
         return body if request.raw else _parse(body)
 
+    async def notify(self, callback: Callable[[Any], object], news: Any) -> None:
+        """Calls a user's function, which may be async."""
+        if isinstance(outcome := callback(news), Awaitable):
+            await self.runtime.resolve(outcome)
+
     async def delete(self, path: str, patience: float | None = None) -> None:
         try:
             await self.send(Request("DELETE", path, raw=True), patience=patience)
-        except ServiceError as error:
+        except CellblockError as error:
             if error.code != "not_found":
                 raise
         self.leftovers.discard(path)
@@ -206,7 +217,8 @@ class Service:
 
 async def _read_events(connection: Connection, on_print: Callable[[str], Awaitable[None]]) -> Any:
     """Passes on a stream's prints, and gives its last event."""
-    last, parts = None, []
+    last = None
+    parts: list[bytes] = []
     while data := await connection.read():
         *ends, rest = data.split(b"\n")
         for end in ends:
@@ -227,28 +239,28 @@ def _parse(body: bytes) -> Any:
     except ValueError:
         if body[:1] in b"{":  # with no length given, a cut looks like the end
             raise LostError("the answer ended early") from None
-        raise UnavailableError(f"The answer is not a Cellblock service's: {body[:80]!r}") from None
+        raise CellblockError("bad_answer", f"The answer is not a Cellblock service's: {body[:80]!r}") from None
 
 
-def _refusal(status: int, fields: dict[str, str], body: bytes) -> ServiceError:
+def _refusal(status: int, fields: dict[str, str], body: bytes) -> CellblockError:
     try:
         error = loads(body)["error"]
-        code, message = str(error["code"]), str(error["message"])
+        code, message = error["code"], str(error["message"])
     except (ValueError, KeyError, TypeError):
         detail = f"see {fields['location']}" if "location" in fields else body[:200].decode(errors="replace").strip()
-        code, message = "http", f"The answer has status {status}, and is not a Cellblock service's: {detail}"
-    return ServiceError(code, message, status, _seconds(fields.get("retry-after", "")))
+        code, message = "bad_answer", f"The answer has status {status}, and is not a Cellblock service's: {detail}"
+    return CellblockError(code, message, status, _milliseconds(fields.get("retry-after", "")))
 
 
-def _seconds(retry_after: str) -> float | None:
+def _milliseconds(retry_after: str) -> float | None:
     if retry_after.isdecimal():
-        return float(retry_after)
+        return 1000.0 * int(retry_after)
     if not retry_after:
         return None
     from email.utils import mktime_tz, parsedate_tz
 
     date = parsedate_tz(retry_after)
-    return max(0.0, mktime_tz(date) - time.time()) if date else None
+    return 1000 * max(0.0, mktime_tz(date) - time.time()) if date else None
 
 
 _services: weakref.WeakSet[Service] = weakref.WeakSet()

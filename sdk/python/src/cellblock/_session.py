@@ -8,7 +8,6 @@ from collections.abc import Generator, Mapping
 from typing import Any
 
 from . import _fields
-from ._adapters import AsyncCodeTool
 from ._errors import CellblockError
 from ._frame import FrameDriver, decide
 from ._results import Result
@@ -62,7 +61,7 @@ class AsyncSession:
     def id(self) -> str:
         """What `resume` needs."""
         if self._id is None:
-            raise CellblockError("The session is not open yet. Await it, or use it with `async with`.")
+            raise RuntimeError("The session is not open yet. Await it, or use it with `async with`.")
         return self._id
 
     async def _open(self) -> AsyncSession:
@@ -93,7 +92,7 @@ class AsyncSession:
         self._path = "/v1/runs/" + _fields.segment(id)
         run: Run = await self._service.send(Request("GET", self._path))
         self._id, self._stored = id, run["durable"]
-        driver = self._driver(None, run["frame"]["prints"] if "frame" in run else "")
+        driver = self._driver(run["frame"]["prints"] if "frame" in run else "")
         if self._service.shared:  # the own daemon has shown its calls to no other process
             driver.distrust(run["calls"])
         await self._drive(driver, run)
@@ -102,20 +101,20 @@ class AsyncSession:
         for name, tool in tools.items():
             if tool.approval and not self._stored:
                 raise ValueError(
-                    f"The tool {name!r} needs approval, and there is nobody to ask. "
-                    "Give on_approval, or use a durable session and its decide()."
+                    f"The tool {name!r} needs approval, for which the run must be stored. "
+                    "Open it with on_approval, or as a durable session."
                 )
 
     def _check(self) -> None:
         if self._closed:
-            raise CellblockError("The session is closed.")
+            raise CellblockError("closed", "The session is closed.")
         if self._process != os.getpid():
-            raise CellblockError("The session belongs to the process that this one was forked from. Open another.")
+            raise RuntimeError("The session belongs to the process that this one was forked from. Open another.")
 
     def _my_turn(self) -> contextlib.AbstractAsyncContextManager[Any]:
         self._check()
         if self._inside_own_tool():
-            raise CellblockError("A tool can't use the session whose cell is waiting for it. Use another, or run().")
+            raise RuntimeError("A tool can't use the session whose cell is waiting for it. Use another, or run().")
         return self._turn
 
     def _inside_own_tool(self) -> bool:
@@ -128,9 +127,11 @@ class AsyncSession:
             await self._cancel(None)
             self._abandoned = False
 
-    def _driver(self, on_print: OnPrint | None, shown: str = "") -> FrameDriver:
-        on_print = on_print or self._on_print
-        return FrameDriver(self._service, self._path, self._stored, self._frame_tools, on_print, self._on_approval, shown)
+    def _driver(
+        self, shown: str = "", on_print: OnPrint | None = None, on_approval: OnApproval | None = None
+    ) -> FrameDriver:
+        on_print, on_approval = on_print or self._on_print, on_approval or self._on_approval
+        return FrameDriver(self._service, self._path, self._stored, self._frame_tools, on_print, on_approval, shown)
 
     async def _drive(self, driver: FrameDriver, first: Request | Run) -> Result | None:
         try:
@@ -151,7 +152,7 @@ class AsyncSession:
 
     async def _result(self, driver: FrameDriver, request: Request) -> Result:
         if (result := await self._drive(driver, request)) is None:
-            raise CellblockError("The run is idle, and the service no longer has this cell's frame.")
+            raise CellblockError("conflict", "The run is idle, and the service no longer has this cell's frame.")
         return result
 
     async def run(
@@ -163,6 +164,7 @@ class AsyncSession:
         files: Mapping[str, _fields.Content] | None = None,
         limits: Limits | None = None,
         on_print: OnPrint | None = None,
+        on_approval: OnApproval | None = None,
         lang: Lang | None = None,
         name: str | None = None,
         markdown: bool = False,
@@ -195,7 +197,9 @@ class AsyncSession:
             await self._write(files)
             if self.last is None or self.last.pending is None:  # else it is refused, and that frame's stay
                 self._frame_tools, self._source = all_tools, code
-            return await self._result(self._driver(on_print), post(self._path + "/cells", fields, waits=True))
+            return await self._result(
+                self._driver("", on_print, on_approval), post(self._path + "/cells", fields, waits=True)
+            )
 
     async def decide(self, approve: bool, *, by: str | None = None, reason: str | None = None) -> Result:
         """Approves or denies the call that the run is parked for, and goes on with its frame."""
@@ -203,9 +207,9 @@ class AsyncSession:
             await self._prepare()
             # The key is that of the call which the caller has seen, so no other can be decided.
             if self.last is None or self.last.pending is None:
-                raise CellblockError("No call is waiting for approval.")
+                raise CellblockError("conflict", "No call is waiting for approval.")
             request = decide(self._path, self.last.pending.key, Decision(approve, by, reason))
-            return await self._result(self._driver(None, self.last.prints), request)
+            return await self._result(self._driver(self.last.prints), request)
 
     async def cancel(self) -> None:
         """Kills the frame under way, if there is one. The realm is then as it was before that frame."""
@@ -247,13 +251,9 @@ class AsyncSession:
         files: list[File] = (await self._service.send(Request("GET", self._path + "/files")))["files"]
         return files
 
-    async def declarations(self) -> str:
-        """Gives the session's tools and the service's own as TypeScript, for a prompt."""
-        return await declarations(self._service, self._tools)
-
-    async def code_tool(self, *, name: str = "execute") -> AsyncCodeTool:
-        """Gives a model's tool that runs its code in this session."""
-        return AsyncCodeTool(self.run, name, await self.declarations(), persistent=True)
+    async def declarations(self, tools: Tools | None = None) -> str:
+        """Gives these tools, the session's and the service's own as TypeScript, for a prompt."""
+        return await declarations(self._service, {**self._tools, **catalog(tools)})
 
     async def close(self) -> None:
         """Ends the run, unless it is durable or was resumed."""

@@ -6,7 +6,6 @@ import functools
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from ._adapters import AsyncCodeTool, Definitions
 from ._client import AsyncCellblock
 from ._daemon import StrPath
 from ._results import Result
@@ -23,9 +22,7 @@ T = TypeVar("T")
 W = TypeVar("W")
 
 
-def _wrapped(
-    method: Callable[Concatenate[Any, P], T], convert: Callable[[T], W]
-) -> Callable[Concatenate[Any, P], W]:
+def _wrapped(method: Callable[Concatenate[Any, P], T], convert: Callable[[T], W]) -> Callable[Concatenate[Any, P], W]:
     def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> W:
         return convert(method(self._inner, *args, **kwargs))
 
@@ -35,16 +32,6 @@ def _wrapped(
 
 def _blocking(method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> Callable[Concatenate[Any, P], T]:
     return _wrapped(method, finish)
-
-
-class CodeTool(Definitions):
-    """A tool for a model: its definition in each vendor's format, and a handler for its calls."""
-
-    def __init__(self, making: Coroutine[Any, Any, AsyncCodeTool]) -> None:
-        self._inner = finish(making)
-        super().__init__(self._inner.name, self._inner.description)
-
-    handle = _blocking(AsyncCodeTool.handle)
 
 
 class Session:
@@ -70,7 +57,6 @@ class Session:
     read_file = _blocking(AsyncSession.read_file)
     list_files = _blocking(AsyncSession.list_files)
     declarations = _blocking(AsyncSession.declarations)
-    code_tool = _wrapped(AsyncSession.code_tool, CodeTool)
     close = _blocking(AsyncSession.close)
     delete = _blocking(AsyncSession.delete)
 
@@ -105,7 +91,8 @@ class Cellblock:
         store: StrPath | None = None,
         pool: int | None = None,
         config: Mapping[str, Any] | StrPath | None = None,
-        retry_for: float = 30.0,
+        supervisor: StrPath | None = None,
+        retry_ms: float = 30_000,
         ssl: SSLContext | None = None,
     ) -> None:
         self._inner = _BlockingClient(
@@ -119,7 +106,8 @@ class Cellblock:
             store=store,
             pool=pool,
             config=config,
-            retry_for=retry_for,
+            supervisor=supervisor,
+            retry_ms=retry_ms,
             ssl=ssl,
         )
         finish(self._inner.__aenter__())
@@ -129,7 +117,6 @@ class Cellblock:
     resume = _wrapped(AsyncCellblock.resume, Session)
     runs = _blocking(AsyncCellblock.runs)
     declarations = _blocking(AsyncCellblock.declarations)
-    code_tool = _wrapped(AsyncCellblock.code_tool, CodeTool)
     smoke = _blocking(AsyncCellblock.smoke)
     close = _blocking(AsyncCellblock.close)
 

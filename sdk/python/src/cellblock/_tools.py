@@ -174,7 +174,7 @@ def catalog(tools: Tools | None) -> dict[str, AnyTool]:
         inner = marked.function
         while isinstance(inner, functools.partial):
             inner = inner.func
-        name = marked.name or getattr(inner, "__name__", "<>")
+        name = marked.name or str(getattr(inner, "__name__", "<>"))
         if name.startswith("<"):
             raise ValueError(f"{inner!r} has no name. Give tools as a dict by name.")
         if name in named:

@@ -156,7 +156,7 @@ def _simpler(value: Any) -> Any:
     if _is(value, "sqlite3", "Row"):
         return dict(value)
     if isinstance(value, Sequence | Set | MappingView | Iterator):
-        return iter(value)  # type: ignore[call-overload]
+        return iter(value)  # type: ignore[arg-type]
     if core := sys.modules.get("pydantic_core"):  # what model_dump leaves, such as a URL
         try:
             return core.to_jsonable_python(value)
