@@ -1,15 +1,13 @@
 // The adapter for the Vercel AI SDK: one tool that runs a model's code, with the other tools as its flows.
 import { asSchema, type FlexibleSchema, jsonSchema, type Tool as AITool, type ToolSet } from "ai";
-import type { Cellblock } from "./client.js";
-import type { CodeToolOptions } from "./codetool.js";
-import { ToolError } from "./errors.js";
+import { checkOptions, ToolError } from "./errors.js";
 import type { Decision } from "./frame.js";
+import { codeSchema, codeToolOptions, type CodeToolOptions, describe, type Runner } from "./prompt.js";
 import { formatResult } from "./result.js";
-import type { Session } from "./session.js";
 import type { Tool, Tools } from "./tools.js";
 import type { Call } from "./wire.js";
 
-export interface AIToolOptions extends Omit<CodeToolOptions, "tools" | "name"> {
+export interface AIToolOptions extends Omit<CodeToolOptions, "tools"> {
   /** The AI SDK's tools. Each must have `execute`. */
   tools?: ToolSet;
   /** Each tool's `context`, by name. Default: the context of the code tool itself. */
@@ -39,7 +37,8 @@ interface Wrapped {
 }
 
 /** Gives a tool for `generateText`, `streamText` or an agent. Its description declares `tools` in TypeScript. */
-export async function codeTool(runner: Cellblock | Session, options: AIToolOptions = {}): Promise<AITool<{ code: string }, string>> {
+export async function codeTool(runner: Runner, options: AIToolOptions = {}): Promise<AITool<{ code: string }, string>> {
+  checkOptions("codeTool", options, [...codeToolOptions, "toolsContext"]);
   const { tools = {}, toolsContext, description, onResult, onApproval, ...cell } = options;
   const wrapped = new Map<string, Wrapped>();
   for (const [name, given] of Object.entries(tools)) wrapped.set(name, await wrap(name, given as Given, toolsContext?.[name], onApproval !== undefined));
@@ -55,10 +54,9 @@ export async function codeTool(runner: Cellblock | Session, options: AIToolOptio
     return (await needsApproval(each.given, prepared.input, prepared.execution)) ? onApproval!(call) : { approve: true, by: "needsApproval" };
   }
 
-  const declared = await runner.codeTool({ ...cell, description, tools: bind({ toolCallId: "" }) });
   return {
-    description: declared.description,
-    inputSchema: jsonSchema<{ code: string }>(declared.schema, {
+    description: await describe(runner, bind({ toolCallId: "" }), description),
+    inputSchema: jsonSchema<{ code: string }>(codeSchema(), {
       validate: (value) => typeof (value as { code?: unknown } | null)?.code === "string"
         ? { success: true, value: value as { code: string } }
         : { success: false, error: new TypeError('The input must be {"code": "..."}.') },
@@ -66,8 +64,8 @@ export async function codeTool(runner: Cellblock | Session, options: AIToolOptio
     async execute({ code }: { code: string }, outer: Execution) {
       const result = await runner.run(code, { ...cell, tools: bind(outer), signal: outer.abortSignal, onApproval: onApproval && ((call) => decide(call, outer)) });
       await onResult?.(result);
-      // The SDK hands a tool's error to the model as such, and goes on.
-      if (!result.ok) throw new Error(formatResult(result), { cause: result.error });
+      // The SDK hands a tool's error to the model as such, and goes on. It would put a name before the prints.
+      if (!result.ok) throw Object.assign(new Error(formatResult(result), { cause: result.error }), { name: "" });
       return formatResult(result);
     },
   };

@@ -1,15 +1,15 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { unlessAborted } from "./abort.js";
 import { parseAddress } from "./address.js";
-import { CodeTool, type CodeToolOptions } from "./codetool.js";
 import { daemonOptions, type DaemonOptions } from "./config.js";
-import { Daemon } from "./daemon.js";
+import { Daemon, settle } from "./daemon.js";
 import { CellblockError, checkOptions } from "./errors.js";
+import { fileEntries } from "./files.js";
 import type { Callbacks } from "./frame.js";
 import { encode } from "./json.js";
 import type { Result } from "./result.js";
 import { Service } from "./service.js";
-import { cellOptions, type CellOptions, checkCode, declare, refuseApprovals, runPath, Session, type SessionSetup } from "./session.js";
+import { cellOptions, type CellOptions, checkCode, checkLimits, declare, refuseApprovals, runPath, Session, type SessionSetup } from "./session.js";
 import { type Catalog, extend, toFlows, type Tools } from "./tools.js";
 import type * as wire from "./wire.js";
 
@@ -61,10 +61,11 @@ const clientOptions = ["tools", "limits", "retryMs"];
 
 /** Runs cells in a daemon of its own, or in a shared service. While it is idle, it does not keep Node alive. */
 export class Cellblock {
-  readonly #service: Service;
+  #service: Service;
   readonly #catalog: Catalog;
   readonly #limits?: wire.Limits;
-  readonly #daemon?: Daemon;
+  #daemon?: Daemon;
+  #restarting?: Promise<void>;
   readonly #sessions = new Set<Session>();
   readonly #opening = new Set<Promise<unknown>>();
   readonly #closed = new AbortController();
@@ -75,9 +76,8 @@ export class Cellblock {
     if (options?.["url" as keyof StartOptions] !== undefined) throw new TypeError("For a service at a URL, use Cellblock.connect({ url, token }).");
     checkOptions("Cellblock.start", options, [...clientOptions, ...daemonOptions, "signal"]);
     const catalog = checkClient(options);
-    const daemon = await Daemon.start(options, options.signal);
-    const service = new Service(parseAddress(`unix:${daemon.socket}`), { retryMs: options.retryMs, failure: () => daemon.failure });
-    return new Cellblock(service, catalog, options.limits, daemon);
+    const daemon = await Daemon.start(settle(options), options.signal);
+    return new Cellblock(serviceOf(daemon, options.retryMs), catalog, options.limits, daemon);
   }
 
   /** Uses a running `supervisor serve`, from any system. Nothing is sent until the first call. */
@@ -116,9 +116,10 @@ export class Cellblock {
   /** Opens a realm for several cells. */
   async session(options: SessionOptions = {}): Promise<Session> {
     checkOptions("session", options, ["tools", "input", "files", "limits", "seed", "now", "durable", "onPrint", "onApproval", "signal"]);
+    const files = fileEntries(options.files);
     const session = await this.#open(options, false);
     try {
-      await unlessAborted(Promise.all(Object.entries(options.files ?? {}).map(([path, content]) => session.writeFile(path, content))), options.signal);
+      await unlessAborted(Promise.all(files.map(([path, content]) => session.writeFile(path, content))), options.signal);
     } catch (error) {
       await session.delete().catch(() => {});
       throw error;
@@ -130,8 +131,9 @@ export class Cellblock {
   async resume(id: string, options: ResumeOptions = {}): Promise<Session> {
     checkOptions("resume", options, ["tools", "onPrint", "onApproval", "signal"]);
     const catalog = extend(this.#catalog, options.tools);
-    const run = await this.#service.request<wire.Run>({ method: "GET", path: runPath(id), signal: options.signal });
-    const session = this.#adopt({ run, catalog, callbacks: options, kept: run.durable, resumed: true });
+    const service = await this.#live();
+    const run = await service.request<wire.Run>({ method: "GET", path: runPath(id), signal: options.signal });
+    const session = this.#adopt({ service, run, catalog, callbacks: options, kept: true, resumed: true });
     try {
       await session.catchUp(options.signal);
     } catch (error) {
@@ -143,24 +145,20 @@ export class Cellblock {
 
   /** The runs that are open or stored, oldest first. */
   async runs(): Promise<wire.RunSummary[]> {
-    return (await this.#service.request<{ runs: wire.RunSummary[] }>({ method: "GET", path: "/v1/runs" })).runs;
+    const service = await this.#live();
+    return (await service.request<{ runs: wire.RunSummary[] }>({ method: "GET", path: "/v1/runs" })).runs;
   }
 
   /** TypeScript for a prompt: the daemon's flows, the client's tools and these. */
   async declarations(tools?: Tools): Promise<string> {
-    return declare(this.#service, extend(this.#catalog, tools));
-  }
-
-  /** A model's tool that runs its code, each time in a new realm. */
-  codeTool(options: CodeToolOptions = {}): Promise<CodeTool> {
-    return CodeTool.of(this, options, "Each call starts afresh: no name or file stays for the next.");
+    return declare(await this.#live(), extend(this.#catalog, tools));
   }
 
   /** Renders a React component, an HTML page, an SVG drawing or a Mermaid diagram, and says whether it works. */
   async smoke(source: string, options: SmokeOptions = {}): Promise<wire.Verdict> {
     checkCode(source);
     const { signal, ...fields } = options;
-    return this.#service.request({ method: "POST", path: "/v1/smoke", body: encode({ ...fields, source }, "options"), signal });
+    return (await this.#live()).request({ method: "POST", path: "/v1/smoke", body: encode({ ...fields, source }, "options"), signal });
   }
 
   /** Closes its sessions, and ends its own daemon. Calls under way reject with the code `closed`. */
@@ -179,8 +177,19 @@ export class Cellblock {
     const tidy = Promise.all([closing(), Promise.allSettled(this.#opening).then(closing)]);
     // A service that has stopped answering must not keep the program from ending.
     await unlessAborted(tidy, AbortSignal.timeout(5000)).catch(() => {});
+    await this.#restarting?.catch(() => {});
     await this.#service.close(reason);
     await this.#daemon?.stop();
+  }
+
+  // A daemon that has died takes its sessions with it, and new work gets another.
+  async #live(): Promise<Service> {
+    if (this.#daemon?.failure && !this.#closed.signal.aborted) {
+      await (this.#restarting ??= Daemon.start(this.#daemon.settings, this.#closed.signal)
+        .then((daemon) => void (this.#service = serviceOf((this.#daemon = daemon), this.#service.retryMs)))
+        .finally(() => (this.#restarting = undefined)));
+    }
+    return this.#service;
   }
 
   async #open(options: SessionOptions, hidden: boolean): Promise<Session> {
@@ -189,18 +198,16 @@ export class Cellblock {
     if (!durable) refuseApprovals(catalog, hidden ? "Give onApproval, which makes it so for its length." : "Give onApproval or durable: true.");
     if (now instanceof Date && Number.isNaN(now.getTime())) throw new TypeError("now is an invalid Date.");
     const limits = { ...this.#limits, ...Object.fromEntries(Object.entries(options.limits ?? {}).filter(([, limit]) => limit !== undefined)) };
-    for (const [name, limit] of Object.entries(limits)) {
-      // JSON would make it null, which stands for the default.
-      if (typeof limit === "number" && !Number.isFinite(limit)) throw new TypeError(`The limit ${name} must be a finite number, and is ${limit}.`);
-    }
+    checkLimits(limits);
     const body = encode({ profile: "standard", durable, flows: await toFlows(catalog), input, limits, seed, now }, "options");
+    const service = await this.#live();
     this.#closed.signal.throwIfAborted();
-    const opening = this.#service
+    const opening = service
       .request<wire.Run>({ method: "POST", path: "/v1/runs", body, key: crypto.randomUUID(), giveUp: signal })
       .then((run) => {
         // One that is opened after its caller gave up is deleted, since nobody has its id.
         const wanted = !signal?.aborted && !this.#closed.signal.aborted;
-        const session = this.#adopt({ run, catalog, callbacks: options, kept: wanted && options.durable === true, hidden });
+        const session = this.#adopt({ service, run, catalog, callbacks: options, kept: wanted && options.durable === true, hidden });
         if (!wanted) void session.close();
         return session;
       })
@@ -209,12 +216,16 @@ export class Cellblock {
     return unlessAborted(unlessAborted(opening, signal), this.#closed.signal);
   }
 
-  #adopt(setup: Omit<SessionSetup, "service" | "onClose">): Session {
+  #adopt(setup: Omit<SessionSetup, "onClose">): Session {
     const onClose = (closing: Promise<void>) => void closing.then(() => this.#sessions.delete(session));
-    const session: Session = new Session({ ...setup, service: this.#service, onClose });
+    const session: Session = new Session({ ...setup, onClose });
     this.#sessions.add(session);
     return session;
   }
+}
+
+function serviceOf(daemon: Daemon, retryMs?: number): Service {
+  return new Service(parseAddress(`unix:${daemon.socket}`), { retryMs, failure: () => daemon.failure });
 }
 
 function checkClient({ tools, retryMs = 0 }: ClientOptions): Catalog {

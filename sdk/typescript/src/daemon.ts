@@ -15,24 +15,43 @@ const stopMs = 5000;
 // A socket's path may have 107 bytes, of which "/cellblock-XXXXXX/api.sock" takes 26.
 const maxTempBytes = 81;
 
+interface Settings {
+  program: string;
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  /** The text of a config file to write. */
+  config?: string;
+}
+
+/** Fixes a daemon's settings now, since a second one may start in another working directory. */
+export function settle(options: DaemonOptions): Settings {
+  const { config, pool, store } = options;
+  const args = ["--profile", "standard"];
+  if (typeof config === "string") args.push("--config", resolve(config));
+  if (pool !== undefined) args.push("--pool", String(pool));
+  const assets = [process.env.CELLBLOCK_ASSETS, findKit()].filter(Boolean).join(":");
+  const env = { ...process.env, CELLBLOCK_ASSETS: assets, ...(store && { CELLBLOCK_STATE: resolve(store) }) };
+  return { program: findProgram(options), args, env, config: writeConfig(options) };
+}
+
 export class Daemon {
+  readonly settings: Settings;
   readonly socket: string;
   /** Set once it has ended. */
   failure?: CellblockError;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #ended: Promise<void>;
 
-  static async start(options: DaemonOptions, signal?: AbortSignal): Promise<Daemon> {
-    const program = findProgram(options);
+  static async start(settings: Settings, signal?: AbortSignal): Promise<Daemon> {
     signal?.throwIfAborted();
-    const config = writeConfig(options);
+    const { config } = settings;
     const temp = resolve(tmpdir());
     const folder = mkdtempSync(join(Buffer.byteLength(temp) > maxTempBytes ? "/tmp" : temp, "cellblock-"));
     const written = join(folder, "config.json");
     let daemon: Daemon | undefined;
     try {
       if (config) writeFileSync(written, config, { mode: 0o600 });
-      daemon = new Daemon(program, folder, config ? written : (options.config as string | undefined), options);
+      daemon = new Daemon(settings, folder, config ? ["--config", written] : []);
       await unlessAborted(daemon.#ready(), signal);
     } catch (error) {
       await daemon?.stop();
@@ -44,13 +63,11 @@ export class Daemon {
     return daemon;
   }
 
-  private constructor(program: string, folder: string, config: string | undefined, { pool, store }: DaemonOptions) {
+  private constructor(settings: Settings, folder: string, more: string[]) {
+    this.settings = settings;
     this.socket = join(folder, "api.sock");
-    const args = ["serve", "--attached", "--listen", `unix:${this.socket}`, "--profile", "standard"];
-    if (config !== undefined) args.push("--config", resolve(config));
-    if (pool !== undefined) args.push("--pool", String(pool));
-    const assets = [process.env.CELLBLOCK_ASSETS, findKit()].filter(Boolean).join(":");
-    const env = { ...process.env, CELLBLOCK_ASSETS: assets, ...(store && { CELLBLOCK_STATE: resolve(store) }) };
+    const { program, env } = settings;
+    const args = ["serve", "--attached", "--listen", `unix:${this.socket}`, ...settings.args, ...more];
     // In a session of its own, a Ctrl-C that this program handles does not reach it.
     const child = (this.#child = spawn(program, args, { detached: true, env }));
     let log = "";
@@ -94,7 +111,7 @@ function findProgram({ supervisor }: DaemonOptions): string {
   const service = "`supervisor serve` on a Linux host or in a container, and give its URL: Cellblock.connect({ url, token }).";
   if (process.platform !== "linux") throw new CellblockError("daemon_failed", `The daemon needs Linux. On macOS and Windows, run ${service}`);
   const given = supervisor || process.env.CELLBLOCK_SUPERVISOR;
-  if (given) return given;
+  if (given) return given.includes("/") ? resolve(given) : given;
   const packaged = join(fileURLToPath(import.meta.url), "../../bin/supervisor");
   if (existsSync(packaged)) return packaged;
   throw new CellblockError("daemon_failed", `This package carries no daemon. Install the one for this machine, or set CELLBLOCK_SUPERVISOR, or run ${service}`);

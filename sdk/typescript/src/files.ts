@@ -9,6 +9,12 @@ export type FileContent = string | ArrayBufferLike | ArrayBufferView | Blob;
 const parallelReads = 8;
 
 /** @internal */
+export function fileEntries(files: Record<string, FileContent> = {}): [string, FileContent][] {
+  if (typeof files !== "object" || files === null || Symbol.iterator in files) throw new TypeError('files must be an object of contents by name, such as { "a.csv": text }.');
+  return Object.entries(files);
+}
+
+/** @internal */
 export class RunFiles {
   readonly #service: Service;
   readonly #path: string;

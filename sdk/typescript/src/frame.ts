@@ -108,7 +108,6 @@ export class FrameDriver {
     if (this.#cancelled.signal.aborted) void this.#kill();
     try {
       frame = await this.#follow(await first());
-      if (frame) this.#prints?.end(frame.prints);
     } catch (error) {
       // Otherwise the run would take no further cell until this frame's calls had timed out.
       if (!this.#left.signal.aborted && !hasCode(error, "unreachable", "daemon_failed", "conflict")) await this.#postCancel();
@@ -122,10 +121,16 @@ export class FrameDriver {
   }
 
   async #follow(run: wire.Run): Promise<wire.Frame | undefined> {
+    let prints = "";
     for (;;) {
       this.#prints?.proceed();
       this.#left.signal.throwIfAborted();
-      if (run.state === "idle" || (run.state === "approval" && !this.#onApproval)) return run.frame;
+      if (run.state === "idle" || run.state === "approval") {
+        if (!run.frame) return undefined;
+        this.#prints?.end(run.frame.prints);
+        prints += run.frame.prints;
+        if (run.state === "idle" || !this.#onApproval) return { ...run.frame, prints };
+      }
       if (run.state === "approval") {
         const call = run.frame!.outcome.call!;
         run = await this.#decide(call, await this.#ask(call));

@@ -1,9 +1,10 @@
 export { Cellblock, type ClientOptions, type ConnectOptions, type ResumeOptions, type RunOptions, type SessionOptions, type SmokeOptions, type StartOptions } from "./client.js";
-export type { CodeTool, CodeToolOptions } from "./codetool.js";
 export type { DaemonOptions, McpServer } from "./config.js";
 export { CellblockError, type ErrorCode, ToolError } from "./errors.js";
 export type { FileContent } from "./files.js";
 export type { Decision } from "./frame.js";
+export { anthropicTool, type MessageTool, type MessageToolOptions, openaiChatTool, openaiResponsesTool } from "./messages.js";
+export type { CodeToolOptions } from "./prompt.js";
 export { CellError, formatResult, type Result } from "./result.js";
 export type { InputOf, Schema, StandardSchema } from "./schema.js";
 export { type CellOptions, Session } from "./session.js";

@@ -40,8 +40,10 @@ export class Prints {
     this.#gap = true;
   }
 
-  /** Shows what no stream delivered. */
+  /** Shows what no stream delivered, when the frame ends or parks. What follows a decision has prints of its own. */
   end(all: string): void {
     if (this.#gap && all.length > this.#shown.length && all.startsWith(this.#shown)) this.#show(all.slice(this.#shown.length));
+    this.#shown = "";
+    this.#gap = false;
   }
 }

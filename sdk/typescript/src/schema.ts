@@ -53,9 +53,19 @@ async function convert(schema: StandardSchema, side: Side): Promise<object | und
   return (await import(core)).toJSONSchema(schema, { ...zodOptions, io: side });
 }
 
+/** @internal A cell may write `tools.list()` if no field is required. */
+export function allowNoInput(schema: object | undefined): object | undefined {
+  return needsNoField(schema) ? { ...schema, type: ["object", "null"] } : schema;
+}
+
+function needsNoField(schema: { type?: unknown; required?: unknown[] } | undefined): boolean {
+  return schema?.type === "object" && !schema.required?.length;
+}
+
 /** @internal Gives what the schema makes of the input. The service has already checked it against a JSON Schema. */
 export async function validate(schema: Schema | undefined, input: unknown): Promise<unknown> {
-  if (!isStandard(schema)) return schema === undefined ? (input ?? undefined) : input;
+  if (schema === undefined) return input ?? undefined;
+  if (!isStandard(schema)) return needsNoField(schema) ? (input ?? {}) : input;
   const first = await schema["~standard"].validate(input);
   if (!first.issues) return first.value;
   // A call with no input arrives as null.

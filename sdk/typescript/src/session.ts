@@ -1,9 +1,8 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { AsyncLocalStorage } from "node:async_hooks";
 import { onAbort, unlessAborted } from "./abort.js";
-import { CodeTool, type CodeToolOptions } from "./codetool.js";
 import { CellblockError, checkOptions, hasCode } from "./errors.js";
-import { type FileContent, RunFiles } from "./files.js";
+import { type FileContent, fileEntries, RunFiles } from "./files.js";
 import { type Callbacks, type Decision, FrameDriver } from "./frame.js";
 import { encode } from "./json.js";
 import { type Result, toResult } from "./result.js";
@@ -81,14 +80,15 @@ export class Session {
   async run<Value = unknown>(code: string, options: CellOptions = {}): Promise<Result<Value>> {
     checkOptions("run", options, cellOptions);
     checkCode(code);
-    const { tools, input, files = {}, limits, lang, name, markdown, signal } = options;
+    const { tools, input, files, limits, lang, name, markdown, signal } = options;
     const catalog = extend(this.#setup.catalog, tools);
     if (!this.durable) refuseApprovals(catalog, "Open the session with onApproval or durable: true.");
-    if (typeof files !== "object" || files === null || Symbol.iterator in files) throw new TypeError('files must be an object of contents by name, such as { "a.csv": text }.');
+    const contents = fileEntries(files);
+    checkLimits(limits);
     return this.#frame(catalog, options, async (driver) => {
       const flows = tools || this.#setup.resumed ? await toFlows(catalog) : undefined;
       const body = encode({ source: code, name, lang, markdown, limits, input, flows } satisfies wire.CellRequest, "options");
-      for (const [path, content] of Object.entries(files)) await this.#files.write(path, content, signal);
+      for (const [path, content] of contents) await this.#files.write(path, content, signal);
       this.#source = code;
       return driver.run(body);
     }) as Promise<Result<Value>>;
@@ -122,11 +122,6 @@ export class Session {
     return declare(this.#setup.service, extend(this.#setup.catalog, tools));
   }
 
-  /** A model's tool that runs its code in this session. */
-  codeTool(options: CodeToolOptions = {}): Promise<CodeTool> {
-    return CodeTool.of(this, options, "Top-level names and files stay for later calls.");
-  }
-
   async writeFile(path: string, content: FileContent): Promise<void> {
     return this.#inTurn(() => this.#files.write(path, content));
   }
@@ -144,7 +139,7 @@ export class Session {
     return this.#files.list();
   }
 
-  /** Ends the session. A durable run stays stored, for `resume`. */
+  /** Ends the session. A run that is durable or was resumed stays, for `resume`. */
   close(): Promise<void> {
     if (!this.#closing) {
       const reason = new CellblockError("closed", "The session is closed.");
@@ -225,6 +220,13 @@ export function runPath(id: string): string {
 /** @internal */
 export function checkCode(code: unknown): void {
   if (typeof code !== "string") throw new TypeError(`The code must be a string, and is ${code === null ? "null" : typeof code}.`);
+}
+
+/** @internal JSON would make such a limit null, which stands for the default. */
+export function checkLimits(limits: wire.Limits | undefined): void {
+  for (const [name, limit] of Object.entries(limits ?? {})) {
+    if (typeof limit === "number" && !Number.isFinite(limit)) throw new TypeError(`The limit ${name} must be a finite number, and is ${limit}.`);
+  }
 }
 
 /** @internal */

@@ -1,5 +1,5 @@
 import { checkOptions } from "./errors.js";
-import { type InputOf, type Schema, toJSONSchema, type Unchecked } from "./schema.js";
+import { allowNoInput, type InputOf, type Schema, toJSONSchema, type Unchecked } from "./schema.js";
 import type * as wire from "./wire.js";
 
 /** A tool's second argument. */
@@ -70,7 +70,7 @@ export function extend(base: Catalog, more: Tools | undefined): Catalog {
 export async function toFlows(catalog: Catalog): Promise<Record<string, wire.Flow>> {
   const flows: [string, wire.Flow][] = [];
   for (const [name, { description, input, output, concurrent = true, idempotent, approval, pausesClock }] of catalog) {
-    const schemas = { input: await toJSONSchema(input, "input"), output: await toJSONSchema(output, "output") };
+    const schemas = { input: allowNoInput(await toJSONSchema(input, "input")), output: await toJSONSchema(output, "output") };
     flows.push([name, { description, ...schemas, concurrent, idempotent, approval, pausesClock }]);
   }
   return Object.fromEntries(flows);
