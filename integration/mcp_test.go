@@ -91,6 +91,8 @@ func exerciseMCP(t *testing.T, session *mcp.ClientSession) {
 
 	callTool(t, session, "smoke_render", `{"source":"export default () => <p>hi</p>"}`, false, `"status":"ok"`)
 	callTool(t, session, "smoke_render", `{"source":"export default () => <p>{missing}</p>"}`, true, "missing is not defined")
+	callTool(t, session, "smoke_render", `{"source":"export default () => import.meta.env.WORD","env":{"WORD":"hi"},
+		"wrapper":"export default ({ children }) => <b>{children}</b>","markup":true}`, false, "<b>hi</b>")
 }
 
 func TestMCPOnStdio(t *testing.T) {

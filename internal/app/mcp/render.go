@@ -18,6 +18,8 @@ const renderSchema = `{
     "source": {"type": "string", "description": "One file: TSX or JSX that exports a component, an HTML page, an SVG drawing, a Mermaid diagram, or a Markdown reply that holds one of them."},
     "name": {"type": "string", "description": "Its file name, ending in .tsx, .jsx, .html, .svg, .mmd or .md. Without one, the source decides the kind."},
     "props": {"type": "object", "description": "Props to render the component with."},
+    "wrapper": {"type": "string", "description": "TSX whose default export takes children, to render around the component: the place for a Router and providers."},
+    "env": {"type": "object", "additionalProperties": {"type": "string"}, "description": "Names to set in import.meta.env and process.env."},
     "interact": {"type": "boolean", "description": "Also use the page: type, pick, click, hover and press keys."},
     "failOn": {"type": "array", "items": {"type": "string", "enum": ["undefined-name", "blank-page", "junk-text"]}, "description": "The kinds of finding that make the status failed."},
     "markup": {"type": "boolean", "description": "Return the sanitised HTML of the first render."}
@@ -43,6 +45,8 @@ func (s *Server) render(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 		Source   *string             `json:"source"`
 		Name     string              `json:"name"`
 		Props    json.RawMessage     `json:"props"`
+		Wrapper  *string             `json:"wrapper"`
+		Env      map[string]string   `json:"env"`
 		Interact bool                `json:"interact"`
 		FailOn   []smoke.FindingKind `json:"failOn"`
 		Markup   bool                `json:"markup"`
@@ -53,15 +57,22 @@ func (s *Server) render(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 	if args.Source == nil || len(args.Name) > 4096 {
 		return nil, errors.New(`invalid arguments: "source" is required, and "name" may have 4096 bytes`)
 	}
+	options := smoke.Options{Interact: args.Interact, FailOn: args.FailOn, Markup: args.Markup, Env: args.Env}
+	if string(args.Props) != "null" {
+		options.Props = args.Props
+	}
+	if args.Wrapper != nil {
+		options.Wrapper = &smoke.Artifact{Source: *args.Wrapper}
+	}
 	for _, kind := range args.FailOn {
 		if err := kind.Validate(); err != nil {
 			return nil, fmt.Errorf("invalid arguments: failOn: %w", err)
 		}
 	}
-	if string(args.Props) == "null" {
-		args.Props = nil
+	if err := options.Validate(); err != nil {
+		return nil, fmt.Errorf("invalid arguments: %w", err)
 	}
-	verdict, err := s.options.Render(ctx, smoke.Artifact{Name: args.Name, Source: *args.Source}, smoke.Options{Interact: args.Interact, FailOn: args.FailOn, Markup: args.Markup, Props: args.Props})
+	verdict, err := s.options.Render(ctx, smoke.Artifact{Name: args.Name, Source: *args.Source}, options)
 	if err != nil {
 		return nil, err
 	}

@@ -73,3 +73,22 @@ func TestACutOffPageIsAFault(t *testing.T) {
 		t.Errorf("got %#v", err)
 	}
 }
+
+// Whatever block is chosen, its lines are the file's.
+func FuzzIdentify(f *testing.F) {
+	for _, text := range []string{aComponent, aPage, aDrawing, "---\n---\n%%{}%%\n" + aDiagram, block("html", aPage), "<?xml?><!-- --><svg></svg><p>"} {
+		for _, name := range []string{"", "a.md", "a.svg", "a.txt"} {
+			f.Add(name, text)
+		}
+	}
+	f.Fuzz(func(t *testing.T, name, text string) {
+		got, err := Identify(name, text)
+		if err != nil {
+			return
+		}
+		lines := strings.Count(text, "\n") + strings.Count(text, "\r") + 1
+		if got.Kind == "" || got.Offset < 0 || strings.Count(got.InPlace(), "\n") >= lines || got.Named && got.Text != text {
+			t.Errorf("got %+v", got)
+		}
+	})
+}

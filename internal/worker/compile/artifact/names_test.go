@@ -87,3 +87,13 @@ func TestAStrayAngleBracketHasItsOwnLine(t *testing.T) {
 		t.Errorf("got %+v, %v", script, err)
 	}
 }
+
+func FuzzCompile(f *testing.F) {
+	f.Add("a.jsx", "export default () => (\r<p>é</p>\u2028>\n);")
+	f.Add("a.md", "```tsx\nimport { A } from 'b'\nexport const C = () => <A>></A>\n```")
+	f.Fuzz(func(t *testing.T, name, source string) {
+		if _, err := Compile(name, source); err != nil && err.Error() == "" {
+			t.Error("an error says nothing")
+		}
+	})
+}
