@@ -22,7 +22,10 @@ function fit(body: HTMLElement): void {
     } else {
       Object.assign(chart.style, { width: "100%", maxWidth: `${width}px`, height: "auto", aspectRatio: `${width} / ${height}` });
     }
-    for (const legend of chart.querySelectorAll<HTMLElement>(".recharts-legend-wrapper")) legend.style.maxWidth = "calc(100% - 10px)";
+    for (const { style } of chart.querySelectorAll<HTMLElement>(".recharts-legend-wrapper")) {
+      // One that spans the chart goes on spanning it.
+      style[parseFloat(style.width) > width / 2 ? "width" : "maxWidth"] = "calc(100% - 10px)";
+    }
   }
 }
 

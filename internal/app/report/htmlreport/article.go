@@ -51,19 +51,36 @@ func article(item report.Item, source, preview string, previews bool) string {
 	block("message", item.Message)
 	b.WriteString(excerpt(source, item.Line, 3))
 	block("detail", item.Detail)
-	for _, f := range item.OtherFindings() {
+	findings := item.OtherFindings()
+	for i, f := range findings {
 		block("finding", f.Kind+": "+f.Message)
-		b.WriteString(excerpt(source, f.Line, 0))
+		if i+1 == len(findings) || findings[i+1].Line != f.Line {
+			b.WriteString(excerpt(source, f.Line, 0))
+		}
 	}
 	for _, warning := range item.Warnings {
 		block("warning", warning)
 	}
-	if clean, _ := markup.Preview(preview); preview != "" && clean != "" && previews {
+	// An empty frame would only push the next failure out of sight.
+	if clean, _ := markup.Preview(preview); preview != "" && clean != "" && previews && (item.Level == report.Pass || hasContent(clean)) {
 		fmt.Fprintf(&b, "<iframe sandbox title=\"Preview of %s\" data-markup=\"%s\"></iframe>\n", text(item.File), html.EscapeString(clean))
 	} else if item.Level == report.Pass {
 		b.WriteString("<p>No preview: the markup is empty or past 128 KiB.</p>\n")
 	}
 	return b.String() + "</article>\n"
+}
+
+// hasContent reports whether the body of a checked preview has more than empty boxes.
+func hasContent(preview string) bool {
+	_, body, _ := strings.Cut(preview, "<body")
+	for part := range strings.SplitSeq("body"+body, "<") {
+		tag, text, _ := strings.Cut(part, ">")
+		name, _, _ := strings.Cut(tag, " ")
+		if strings.TrimSpace(text) != "" || name != "body" && name != "div" && !strings.HasPrefix(name, "/") {
+			return true
+		}
+	}
+	return false
 }
 
 // excerpt shows a line of source, and so many on each side of it.

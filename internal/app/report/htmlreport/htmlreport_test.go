@@ -53,6 +53,15 @@ func TestWithoutTheKitThereAreOnlyVerdicts(t *testing.T) {
 	}
 }
 
+func TestAFailureWithNothingToShowHasNoFrame(t *testing.T) {
+	kit := filepath.Dir(testrig.File(t, htmlreport.Script, ";"))
+	for markup, want := range map[string]bool{`<body class="a"> <div id="root"></div><script>a</script>`: false, "<div>a</div>": true, "<input>": true} {
+		if got := write(t, kit, verdict{report.Item{Level: report.Error, Label: "failed"}, markup}); strings.Contains(got, "<iframe") != want {
+			t.Errorf("%s: want a frame: %t", markup, want)
+		}
+	}
+}
+
 // inPreview evaluates an expression in the nth frame, from outside its sandbox, once it has a p element.
 func inPreview(n int, expression string) chromedp.Action[string] {
 	return func(ctx context.Context, target *chromedp.Target) (string, error) {
