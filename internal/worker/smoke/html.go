@@ -33,6 +33,7 @@ func checkHTML(inst *engine.Instance, request wire.Smoke, source string, fixture
 		return wire.Verdict{Status: failed, Phase: "compile", Message: wire.ClipText(refused.Message), Line: refused.Line}, ""
 	}
 	v := found.verdict(request.Name, inPlace)
+	v.Line = cmp.Or(runner.LineOfNew(found.Stack), v.Line)
 	if err != nil {
 		v = unfinished(inst, request, inPlace, err)
 	}

@@ -26,7 +26,7 @@ func extract(source string) (string, error) {
 		}
 	}
 	if best == nil {
-		return "", &Error{Message: "The reply has no tsx, jsx, ts or js code block."}
+		return "", &Error{Message: "The reply has no code block of tsx, jsx, ts, js, html, svg or mermaid."}
 	}
 	if !best.Closed {
 		return "", cutShort(*best)

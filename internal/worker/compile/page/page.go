@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -97,13 +96,21 @@ func refuse(fault *compile.Error) *Refusal {
 
 // lineOfName finds where a top-level statement of code declares name, or gives 0.
 func lineOfName(code, name string) int {
-	declaring := false
-	for t := range lex.Tokens(code) {
-		if declaring && t.Text == name && !t.Member && t.Depth <= 1 {
-			return strings.Count(code[:t.At], "\n") + 1
+	for s := range lex.Statements(code) {
+		declared, _ := s.Declares(0)
+		at := s.Head[0].At
+		if declared == name {
+			return strings.Count(code[:at], "\n") + 1
+		} else if !s.Is(0, "let") && !s.Is(0, "const") && !s.Is(0, "var") {
+			continue
 		}
-		if t.Depth == 0 {
-			declaring = slices.Contains([]string{"let", "const", "var", "class", "function"}, t.Text) || declaring && t.Text != ";"
+		inValue := false
+		for t := range lex.Tokens(code[at:s.Last.End]) {
+			if t.Text == name && !inValue {
+				return strings.Count(code[:at+t.At], "\n") + 1
+			} else if t.Depth == 0 && (t.Text == "=" || t.Text == ",") {
+				inValue = t.Text == "="
+			}
 		}
 	}
 	return 0

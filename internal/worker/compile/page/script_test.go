@@ -33,6 +33,33 @@ func TestModulesBecomeFunctions(t *testing.T) {
 	}
 }
 
+func TestARedeclarationIsAtItsDeclaration(t *testing.T) {
+	for _, code := range []string{
+		"function f() { a.push(1) }\nconst a = 1", "const b = a, c = [a],\na = 2", "a()\nasync function a() {}", "let b = a\nconst { a } = b",
+	} {
+		if got := lineOfName(code, "a"); got != 2 {
+			t.Errorf("%q: got line %d", code, got)
+		}
+	}
+}
+
+func TestAConstructorsErrorIsAtItsNew(t *testing.T) {
+	const stack = "    at thrower (kit.js:1:1)\n    at <eval> (<artifact>:3:4)\n"
+	for code, want := range map[string]int{
+		"\nnew A.B(1, {\nx: f(),\ny: v => g(v), z() { h() } })": 2,
+		"new A(\nnew B({\nx: f() }))":                           2,
+		"\nnew A({\nx: thrower() })":                            0,
+		"\nnew A({\nx: f(),\ny: g() })":                         0,
+		"\nnew A(() =>\n   f())":                                0,
+		"\nnew A(function () {\n   f() })":                      0,
+		"new A\nB({\nx: f() })":                                 0,
+	} {
+		if got := (&Runner{Ran: []string{code}}).LineOfNew(stack); got != want {
+			t.Errorf("%q: got line %d, want %d", code, got, want)
+		}
+	}
+}
+
 func FuzzCompile(f *testing.F) {
 	for _, code := range []string{"import {a as} from", "export default async", "export {} from ''", "import.meta;import(", "const <a>{`${1}`}</a>", "import,}*''"} {
 		for flags := range byte(4) {
@@ -45,6 +72,9 @@ func FuzzCompile(f *testing.F) {
 		if fault == nil && !s.JSX && strings.Count(compiled, "\n") < strings.Count(code, "\n")+1 {
 			t.Errorf("%q lost lines: %q", code, compiled)
 		}
-		_ = Explain(s) // it must not panic
+		// None may panic.
+		_ = Explain(s)
+		lineOfName(code, "a")
+		(&Runner{Ran: []string{code}}).LineOfNew("at f\nat <artifact>:1:9")
 	})
 }
