@@ -3,7 +3,9 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -114,6 +116,27 @@ func TestAFileOfAnAppIsLinkedToItsNeighbours(t *testing.T) {
 		if result := testrig.CLI(t, append(append(flags, more...), page)...); result.Code != 2 || !strings.Contains(result.Stderr, want) {
 			t.Errorf("got %+v, want exit code 2 and %q", result, want)
 		}
+	}
+}
+
+// With no components folder, as in Vite's template, the build loads all of src.
+func TestAnAppsEntryMountsNothingInItsKit(t *testing.T) {
+	const entry = "import { createRoot } from 'react-dom/client'\ncreateRoot(document.getElementById('root')).render(<p>The whole app</p>)"
+	for _, packages := range []string{"react18", "react19"} {
+		dir := kitApp(t, packages)
+		if err := os.RemoveAll(filepath.Join(dir, "src/components")); err != nil {
+			t.Fatal(err)
+		}
+		writeUnder(t, dir, map[string]string{"src/main.tsx": entry, "src/admin.tsx": entry, "src/pages/page.tsx": ""})
+		kit, err := smoke.BuildKit(t.Context(), testrig.Open(t), smoke.KitOptions{Dir: dir})
+		if err != nil || slices.Contains(kit.Modules, "@/main") || !slices.Contains(kit.Modules, "@/admin") {
+			t.Fatalf("got %+v, %v", kit, err)
+		}
+		checkAppFiles(t, dir, smoke.Options{Kit: kit}, []appFile{
+			{"export default () => <p>{missing}</p>", smoke.Failed, "missing is not defined", 1},
+			{"export default () => <p>Its own</p>", smoke.OK, "[]<p>Its own</p>", 0},
+			{entry, smoke.OK, "[]<p>The whole app</p>", 0},
+		})
 	}
 }
 

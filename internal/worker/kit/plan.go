@@ -83,6 +83,7 @@ func (l app) walk(prefix, dir string, within map[string]bool) (found []string) {
 		case !compile.IsSource(ext):
 			found = append(found, l.walk(prefix+name+"/", path.Join(dir, name), within)...)
 		case ext == ".json" || slices.Contains([]string{".d", ".test", ".spec", ".stories", ".server"}, path.Ext(stem)):
+		case dir == "src" && (stem == "main" || stem == "index"): // the entry, which starts the app
 		case stem == "index" && strings.Count(prefix, "/") > 1:
 			found = append(found, prefix+stem, strings.TrimSuffix(prefix, "/"))
 		default:

@@ -9,14 +9,16 @@ import { resetScope, scope } from "../scope";
 import { forgetRoot, smokeRoot } from "../smoke/index";
 import { named, requireOwn } from "./own";
 import { namespace, traits } from "./require";
+import { holdRoots, releaseRoots } from "./roots";
 
 const loaded: Record<string, Module> = Object.create(null);
 const broken: Record<string, string> = Object.create(null);
 
 function load(specifier: string): string {
   try {
-    const module = namespace(requireOwn("package.json", specifier));
-    loaded[specifier] ??= { ...module };
+    const exports = requireOwn("package.json", specifier);
+    if (!loaded[specifier] && /^react-dom(\/client)?$/.test(specifier)) holdRoots(Object(exports));
+    loaded[specifier] ??= { ...namespace(exports) };
     return "";
   } catch (error) {
     return (broken[specifier] = String(error).replace(/^Error: /, "").slice(0, 500));
@@ -64,6 +66,7 @@ Object.assign(native.entries, {
     watchReact(loaded.react);
     resetScope();
     scope();
+    releaseRoots();
     forgetRoot();
     smokeRoot();
     clock.restart();
