@@ -13,7 +13,7 @@ NODE_BIN := guest/node_modules/.bin
 TS_PROJECTS := $(shell find . -name node_modules -prune -o -name testdata -prune -o -name tsconfig.json -print)
 NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit guest/libraries bench/peers sdk/typescript)
 
-.PHONY: build example test test-long test-package race race-quick compat fuzz soak agree lint cross bench dist install clean browser compiler
+.PHONY: build example test test-typescript test-long test-package race race-quick compat fuzz soak agree lint cross bench dist install clean browser compiler
 
 build:
 	go build -o bin/ ./cmd/supervisor ./cmd/cellworker
@@ -22,13 +22,18 @@ example: build
 	bin/supervisor run --profile standard --input examples/cells/orders.json examples/cells/orders.ts
 
 # Go's test cache can't see the programs that tests build, so it is not used.
-test: build browser
+test: build browser test-typescript
 	bin/supervisor setup --all
 	go test -count=1 -timeout 15m ./...
 
 # The full-sized variants of the slow tests.
 test-long: build browser
 	CELLBLOCK_LONG=1 go test -count=1 -timeout 2h ./...
+
+test-typescript: build sdk/typescript/node_modules/.installed-from
+	@scripts/need openssl openssl
+	bin/supervisor setup --all
+	cd sdk/typescript && npm test
 
 # The race detector watches the supervisor's side; workers are built as usual.
 race: build browser compiler

@@ -9,4 +9,9 @@ export default ts.config(
   // Test data is what users write, planted faults included.
   { ignores: ["**/node_modules/", "**/testdata/", "bin/", "**/dist/", ".tools/"] },
   { files: ["**/*.{ts,tsx,mts}"], extends: [js.configs.recommended, ts.configs.recommended] },
+  {
+    files: ["sdk/typescript/test/*.mjs"],
+    extends: [js.configs.recommended],
+    languageOptions: { globals: Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, "readonly"])) },
+  },
 );
