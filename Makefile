@@ -9,11 +9,12 @@ GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 # The plain suite has already been vetted, and vet would go through every dependency again.
 RACE := CGO_ENABLED=1 go test -race -vet=off -count=1
 RACE_TESTS := ^Test(Serve(Runs|Streams|ClientHosts|Queues|Idle|Durable|Drains|KeepsTenants)|MCP(OnStdio|Mounted|Asks|Answer|Reports|Carries)|ServeKeepsARunsFiles|FilesFollow|ResumeCommand|Approval|Orphaned|Cancelling|WorkerThatDied|RunHasOne)
+PYTHON_TOOLS := $(CURDIR)/.tools/python
 NODE_BIN := guest/node_modules/.bin
 TS_PROJECTS := $(shell find . -name node_modules -prune -o -name testdata -prune -o -name tsconfig.json -print)
 NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit guest/libraries bench/peers sdk/typescript)
 
-.PHONY: build example test test-typescript test-long test-package race race-quick compat fuzz soak agree lint cross bench dist install clean browser compiler
+.PHONY: build example test test-python test-typescript test-long test-package race race-quick compat fuzz soak agree lint lint-python cross bench dist install clean browser compiler
 
 build:
 	go build -o bin/ ./cmd/supervisor ./cmd/cellworker
@@ -22,9 +23,13 @@ example: build
 	bin/supervisor run --profile standard --input examples/cells/orders.json examples/cells/orders.ts
 
 # Go's test cache can't see the programs that tests build, so it is not used.
-test: build browser test-typescript
+test: build browser test-python test-typescript
 	bin/supervisor setup --all
 	go test -count=1 -timeout 15m ./...
+
+test-python: build .tools/python/.installed-from
+	@scripts/need openssl openssl
+	cd sdk/python && "$(PYTHON_TOOLS)/bin/python" -m pytest -q
 
 # The full-sized variants of the slow tests.
 test-long: build browser
@@ -64,10 +69,13 @@ soak: build
 agree: build browser guest/kit/node_modules/.installed-from
 	go run ./bench/agree
 
-lint: $(GOLANGCI) $(NODE_MODULES)
+lint: lint-python $(GOLANGCI) $(NODE_MODULES)
 	$(GOLANGCI) run
 	$(NODE_BIN)/eslint --max-warnings 0 .
 	@set -e; for project in $(TS_PROJECTS); do echo tsc --noEmit -p $$project; $(NODE_BIN)/tsc --noEmit -p $$project; done
+
+lint-python: .tools/python/.installed-from
+	cd sdk/python && export PATH="$(PYTHON_TOOLS)/bin:$$PATH" && ruff check . && ruff format --check . && mypy
 
 cross:
 	GOARCH=arm64 go build -o bin/arm64/ ./cmd/supervisor ./cmd/cellworker
@@ -96,6 +104,10 @@ compiler:
 
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+.tools/python/.installed-from: sdk/python/requirements-dev.txt
+	scripts/python-tools "$(PYTHON_TOOLS)" $<
+	cp $< $@
 
 %/node_modules/.installed-from: %/package-lock.json
 	cd $* && npm ci --ignore-scripts --no-audit --no-fund --prefer-offline

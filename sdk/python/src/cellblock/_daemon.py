@@ -82,7 +82,13 @@ def _program(given: StrPath | None) -> str:
             "or in a container, and give its URL: Cellblock(url=..., token=...).",
         )
     packaged = os.path.join(os.path.dirname(__file__), "bin", "supervisor")
-    return packaged if os.path.exists(packaged) else "supervisor"
+    if not os.path.exists(packaged):
+        raise CellblockError(
+            "daemon_failed",
+            "This package carries no daemon. Install the wheel for this machine, set CELLBLOCK_SUPERVISOR "
+            "to the supervisor program, or give a service's URL: Cellblock(url=..., token=...).",
+        )
+    return packaged
 
 
 def _kit() -> dict[str, str]:
@@ -151,11 +157,7 @@ class Daemon:
             )
         except OSError as error:
             _remove(folder)
-            raise CellblockError(
-                "daemon_failed",
-                f"Cellblock's daemon can't be started: {error}. Install the wheel for this machine, "
-                "set CELLBLOCK_SUPERVISOR to the supervisor program, or give the URL of a service.",
-            ) from error
+            raise CellblockError("daemon_failed", f"Cellblock's daemon can't be started: {error}") from error
         self._pipes = self._process.stdin, self._process.stdout
         self._follower = threading.Thread(
             target=_follow, args=(self._process, self._log, folder), name="cellblock log", daemon=True
@@ -168,10 +170,9 @@ class Daemon:
         with self._starting:
             if self.ready:
                 return
-            while not (data := self._process.stdout.read(_LOG_BYTES)).endswith(b"\n"):
-                if not data:
-                    self.stop()
-                    raise self.failure("could not start")
+            if self._process.stdout.closed or not self._process.stdout.readline():
+                self.stop()
+                raise self.failure("could not start")
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(self._config)  # it may hold secrets
             self.ready = True
@@ -193,13 +194,16 @@ class Daemon:
         if self._follower.is_alive():
             self._process.kill()
             self._follower.join(_STOP_SECONDS)
+        self._close_pipes()
 
     def disown(self) -> None:
         """In a forked child, lets go of the parent's daemon, which the child's pipe would keep alive."""
-        self.__del__()
+        self._close_pipes()
         self._process.stderr.close()
         self._process.returncode = 0
 
-    def __del__(self) -> None:
+    def _close_pipes(self) -> None:
         for pipe in self._pipes:
             pipe.close()
+
+    __del__ = _close_pipes

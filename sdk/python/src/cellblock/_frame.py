@@ -14,7 +14,7 @@ from ._runtime import Job
 from ._service import Request, Service, post
 from ._tools import AnyTool, Call, Decision, OnApproval, OnPrint, carry_out, failure
 from ._values import MAX_BYTES, dumps
-from .types import FlowCall, Run
+from .types import FlowCall, Frame, Run
 
 _MAX_RESULTS = 256
 # Most tools are done by then, and their results then need no second request.
@@ -39,8 +39,12 @@ class FrameDriver:
         tools: dict[str, AnyTool],
         on_print: OnPrint | None,
         on_approval: OnApproval | None,
-        shown: str = "",
+        prints: Prints,
     ) -> None:
+        # Set if the frame may have been replayed unseen, so that only the run's record has all its prints.
+        self.missed_prints = False
+        # The frame, while it waits for a decision.
+        self.parked: Frame | None = None
         self._service = service
         self._runtime = service.runtime
         self._path = path
@@ -48,7 +52,7 @@ class FrameDriver:
         self._tools = tools
         self._on_print = on_print
         self._on_approval = on_approval
-        self._prints = Prints(shown)
+        self._prints = prints
         # Each item is what a job leaves for the caller's thread to do.
         self._inbox = self._runtime.inbox()
         # The request that began the frame, while a repeat of it would bring all the prints.
@@ -105,12 +109,20 @@ class FrameDriver:
         run = self._run
         assert run is not None
         if run["state"] in ("idle", "approval"):
-            if "frame" in run:
-                await self._show(self._prints.rest(run["frame"]["prints"]))
-            if run["state"] == "idle" or not self._on_approval:
+            if "frame" not in run:
                 return run
-            self._cell = None
-            await self._watch(await self._ask(run["frame"]["outcome"]["call"], self._on_approval), {})
+            frame = run["frame"].copy()
+            frame["prints"] = await self._all_prints(run)
+            self.parked = frame if run["state"] == "approval" else None
+            await self._show(self._prints.rest(frame["prints"]))
+            if not self.parked or not self._on_approval:
+                return {**run, "frame": frame}
+            call = frame["outcome"]["call"]
+            if call["key"] not in self._decisions:
+                self._decisions[call["key"]] = await self._ask(call, self._on_approval)
+                self._prints.next_stretch(frame["prints"])
+            self._cell = self.parked = None
+            await self._watch(self._decisions[call["key"]], {})
         elif run["state"] == "interrupted" and (self._at_work or self._poster):
             await self._take_event()  # a wait would have the frame go on without their results
         elif self._ready:
@@ -120,13 +132,21 @@ class FrameDriver:
             await self._watch(self._wait(), {})
         return None
 
+    async def _all_prints(self, run: Run) -> str:
+        frame = run["frame"]
+        if run["state"] == "approval":
+            decided = frame["outcome"]["call"]["key"] in self._decisions  # and the decision was lost
+            return self._prints.earlier + ("" if decided else frame["prints"])
+        if not (self._stored and self.missed_prints):
+            return self._prints.earlier + frame["prints"]
+        record = await self._service.send(Request("GET", self._path + "/frames"))
+        return str(record["frames"][frame["frame"]].get("prints", ""))
+
     async def _ask(self, call: FlowCall, on_approval: OnApproval) -> Request:
-        if call["key"] not in self._decisions:
-            decision = await self._runtime.offload(lambda: on_approval(Call.of(call)))
-            if isinstance(decision, Awaitable):
-                decision = await self._runtime.resolve(decision)
-            self._decisions[call["key"]] = decide(self._path, call["key"], decision)
-        return self._decisions[call["key"]]
+        decision = await self._runtime.offload(lambda: on_approval(Call.of(call)))
+        if isinstance(decision, Awaitable):
+            decision = await self._runtime.resolve(decision)
+        return decide(self._path, call["key"], decision)
 
     async def _take_event(self, timeout: float | None = None) -> bool:
         event = await self._inbox.get(timeout)
@@ -205,6 +225,7 @@ class FrameDriver:
         def again(lost: Request) -> Request:
             if self._over:
                 raise CellblockError("closed", "The frame was given up.")
+            self.missed_prints = True
             if not watches:
                 return lost
             if self._run is None and self._cell:
@@ -241,7 +262,7 @@ class FrameDriver:
     async def _see(self, run: Run) -> None:
         before, self._run, self._watcher = self._run, run, None
         if run["state"] == "interrupted":
-            self._cell, self._prints.in_step = None, False
+            self._cell, self._prints.in_step, self.missed_prints = None, False, True
             if not before or before["state"] != "interrupted":
                 self._ready.update(self._posted)
             return

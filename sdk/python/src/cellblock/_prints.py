@@ -1,18 +1,27 @@
-"""Which of a frame's prints are new, when its streams may be cut and repeated."""
+"""Which of a frame's prints are new, when its streams may be cut and repeated.
+
+An approval ends one stretch of a frame and begins another. The service reports each stretch's prints by themselves.
+"""
 
 from __future__ import annotations
 
 
 class Prints:
     def __init__(self, shown: str = "") -> None:
+        # Those of the stretches before this one.
+        self.earlier = ""
         # False while prints may have been missed, so that the next ones would be out of place.
         self.in_step = True
         self._shown = [shown]
         self._repeated = ""
         self._passed = 0
 
+    def next_stretch(self, earlier: str) -> None:
+        self.earlier, self._shown = earlier, []
+        self.restart()
+
     def restart(self) -> None:
-        """The next stream has the frame's prints from their start."""
+        """The next stream has the stretch's prints from their start."""
         self.in_step, self._repeated, self._passed = True, "".join(self._shown), 0
 
     def streamed(self, text: str) -> str:
@@ -26,8 +35,6 @@ class Prints:
         return new
 
     def rest(self, prints: str) -> str:
-        """Gives what a frame that has ended or parked printed, and no stream brought."""
-        self.restart()
-        new = self.streamed(prints)
-        self.in_step, self._repeated = True, ""
-        return new
+        """Of all that a frame printed before it ended or parked, gives what no stream brought."""
+        shown = self.earlier + "".join(self._shown)
+        return prints[len(shown) :] if prints.startswith(shown) else ""

@@ -69,7 +69,9 @@ class Service:
             if self.closed:
                 raise CellblockError("closed", "The client is closed.")
             if isinstance(self._where, Settings) and (self._daemon is None or self._daemon.ended()):
-                self._idle = []
+                self._close_idle()
+                if self._daemon:
+                    self._daemon.stop()
                 self._daemon = Daemon(self._where)
             return self._daemon
 
@@ -105,7 +107,7 @@ class Service:
                 began = time.monotonic()
                 return await self._exchange(connection, request)
             except LostError as error:
-                self._idle = []
+                self._close_idle()
                 if self.closed:
                     raise CellblockError("closed", "The client was closed.") from None
                 if daemon and daemon.ended():
@@ -118,9 +120,12 @@ class Service:
             except CellblockError as error:
                 # The service may not yet have noticed that an upload was cut.
                 overtook = repeated and request.method == "PUT" and error.code == "conflict"
-                if not (error.code in _BUSY or error.status in (408, 429, 502, 503, 504) or overtook):
+                # The daemon of a program that was killed takes a moment to let go of its runs.
+                held = error.code == "conflict" and error.message.startswith("Another process has this run open")
+                if not (error.code in _BUSY or error.status in (408, 429, 502, 503, 504) or overtook or held):
                     raise
-                failure, wait, allowed = error, max(pause, (error.retry_after_ms or 0) / 1000), patience
+                failure, wait = error, max(pause, (error.retry_after_ms or 0) / 1000)
+                allowed = min(patience, BRIEF_SECONDS) if held else patience
                 lost = error.status is None or error.code in ("bad_answer", "draining")
             deadline = deadline or time.monotonic() + allowed
             if time.monotonic() + wait >= deadline:
@@ -135,6 +140,10 @@ class Service:
             return self._idle.pop()
         except IndexError:
             return None
+
+    def _close_idle(self) -> None:
+        while connection := self._take():
+            connection.close()
 
     async def _exchange(self, connection: Connection, request: Request) -> Any:
         headers = self._headers
@@ -155,8 +164,10 @@ class Service:
         except BaseException:
             connection.close()
             raise
-        if connection.reusable and not self.closed and len(self._idle) < _MAX_IDLE_CONNECTIONS:
+        if connection.reusable and len(self._idle) < _MAX_IDLE_CONNECTIONS:
             self._idle.append(connection)
+            if self.closed:
+                self._close_idle()
         else:
             connection.close()
         if event is not None:
@@ -192,7 +203,8 @@ class Service:
         finally:
             with self._guard:
                 self.closed = True
-                daemon, self._daemon, self._idle = self._daemon, None, []
+                daemon, self._daemon = self._daemon, None
+            self._close_idle()
             if daemon:
                 await self.runtime.offload(daemon.stop)
 
@@ -203,16 +215,19 @@ class Service:
 
     def _at_exit(self) -> None:
         # It stays usable, for the exit handlers that come later.
-        runtime, self.runtime, self._idle = self.runtime, BLOCKING, []
+        self._close_idle()
+        runtime, self.runtime = self.runtime, BLOCKING
         finish(self._delete_leftovers())
-        self.runtime, self._idle = runtime, []
+        self.runtime = runtime
+        self._close_idle()
         if self._daemon:
             self._daemon.stop()
 
     def _after_fork(self) -> None:
         if self._daemon:
             self._daemon.disown()
-        self._daemon, self._idle, self.leftovers, self._guard = None, [], set(), threading.RLock()
+        self._daemon, self.leftovers, self._guard = None, set(), threading.RLock()
+        self._close_idle()
 
 
 async def _read_events(connection: Connection, on_print: Callable[[str], Awaitable[None]]) -> Any:

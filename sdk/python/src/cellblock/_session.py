@@ -10,6 +10,7 @@ from typing import Any
 from . import _fields
 from ._errors import CellblockError
 from ._frame import FrameDriver, decide
+from ._prints import Prints
 from ._results import Result
 from ._service import BRIEF_SECONDS, Request, Service, post
 from ._tools import AnyTool, Decision, OnApproval, OnPrint, Tools, calls_under_way, catalog, flows
@@ -92,7 +93,8 @@ class AsyncSession:
         self._path = "/v1/runs/" + _fields.segment(id)
         run: Run = await self._service.send(Request("GET", self._path))
         self._id, self._stored = id, run["durable"]
-        driver = self._driver(run["frame"]["prints"] if "frame" in run else "")
+        driver = self._driver(Prints(run["frame"]["prints"] if "frame" in run else ""))
+        driver.missed_prints = run["state"] != "idle"
         if self._service.shared:  # the own daemon has shown its calls to no other process
             driver.distrust(run["calls"])
         await self._drive(driver, run)
@@ -128,10 +130,10 @@ class AsyncSession:
             self._abandoned = False
 
     def _driver(
-        self, shown: str = "", on_print: OnPrint | None = None, on_approval: OnApproval | None = None
+        self, prints: Prints, on_print: OnPrint | None = None, on_approval: OnApproval | None = None
     ) -> FrameDriver:
         on_print, on_approval = on_print or self._on_print, on_approval or self._on_approval
-        return FrameDriver(self._service, self._path, self._stored, self._frame_tools, on_print, on_approval, shown)
+        return FrameDriver(self._service, self._path, self._stored, self._frame_tools, on_print, on_approval, prints)
 
     async def _drive(self, driver: FrameDriver, first: Request | Run) -> Result | None:
         try:
@@ -141,6 +143,8 @@ class AsyncSession:
         except BaseException:
             # Nobody is left to answer its calls. A durable frame whose service failed may still be resumed.
             self._abandoned = True
+            if driver.parked:  # a cancel leaves it so, and it can still be decided
+                self.last = Result(driver.parked, self._source, {})
             with contextlib.suppress(CellblockError):
                 await self._cancel(BRIEF_SECONDS)
             raise
@@ -198,7 +202,7 @@ class AsyncSession:
             if self.last is None or self.last.pending is None:  # else it is refused, and that frame's stay
                 self._frame_tools, self._source = all_tools, code
             return await self._result(
-                self._driver("", on_print, on_approval), post(self._path + "/cells", fields, waits=True)
+                self._driver(Prints(), on_print, on_approval), post(self._path + "/cells", fields, waits=True)
             )
 
     async def decide(self, approve: bool, *, by: str | None = None, reason: str | None = None) -> Result:
@@ -209,7 +213,11 @@ class AsyncSession:
             if self.last is None or self.last.pending is None:
                 raise CellblockError("conflict", "No call is waiting for approval.")
             request = decide(self._path, self.last.pending.key, Decision(approve, by, reason))
-            return await self._result(self._driver(self.last.prints), request)
+            prints = Prints()
+            prints.next_stretch(self.last.prints)
+            driver = self._driver(prints)
+            driver.missed_prints = isinstance(self._opening, str)
+            return await self._result(driver, request)
 
     async def cancel(self) -> None:
         """Kills the frame under way, if there is one. The realm is then as it was before that frame."""
