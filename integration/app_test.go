@@ -135,6 +135,7 @@ func TestAnAppsEntryMountsNothingInItsKit(t *testing.T) {
 		checkAppFiles(t, dir, smoke.Options{Kit: kit}, []appFile{
 			{"export default () => <p>{missing}</p>", smoke.Failed, "missing is not defined", 1},
 			{"export default () => <p>Its own</p>", smoke.OK, "[]<p>Its own</p>", 0},
+			{"import '../main'\nexport default () => <p>{missing}</p>", smoke.Failed, "missing is not defined", 2},
 			{entry, smoke.OK, "[]<p>The whole app</p>", 0},
 		})
 	}

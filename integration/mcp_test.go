@@ -93,6 +93,8 @@ func exerciseMCP(t *testing.T, session *mcp.ClientSession) {
 	callTool(t, session, "smoke_render", `{"source":"export default () => <p>{missing}</p>"}`, true, "missing is not defined")
 	callTool(t, session, "smoke_render", `{"source":"export default () => import.meta.env.WORD","env":{"WORD":"hi"},
 		"wrapper":"export default ({ children }) => <b>{children}</b>","markup":true}`, false, "<b>hi</b>")
+	callTool(t, session, "smoke_render", `{"source":"export default ({ say }) => <p>{say()}</p>",
+		"wrapper":"import { cloneElement } from 'react'; export default ({ children }) => cloneElement(children, { say: () => 'given' })","markup":true}`, false, "<p>given</p>")
 }
 
 func TestMCPOnStdio(t *testing.T) {

@@ -37,4 +37,4 @@ Object.defineProperty(globalThis, "__bundler", {
 
 /** Gives back the words that the compiler replaced, in a message of the engine's. */
 export const asWritten = (message: string) =>
-  message.replace(/__bundler\.env/g, "process.env").replace(/__bundler\.meta/g, "import.meta").replace(/\bimport_\w+\./g, "").replace(/\bReact\d+\./g, "React.");
+  message.replace(/, and __bundler\.[\w.]+ is a Proxy/, "").replace(/__bundler\.env/g, "process.env").replace(/__bundler\.meta/g, "import.meta").replace(/\bimport_\w+\./g, "").replace(/\bReact\d+\./g, "React.");

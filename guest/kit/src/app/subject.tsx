@@ -1,6 +1,7 @@
 // Loads what a smoke check mounts: one component of the artifact's, with its props, inside its wrapper.
 import { Component, createElement, type ComponentType, type ReactNode } from "react";
 import { LoadError } from "../fault";
+import { isComponent } from "../jsx";
 import { pick, runProgram, type Warn } from "../load";
 import type { Program } from "../program";
 import { uncaught } from "../smoke/finding";
@@ -37,6 +38,7 @@ function loadWrapper(wrapper: NonNullable<Setup["wrapper"]>, artifact: string): 
   } catch (error) {
     throw error instanceof LoadError ? new LoadError(error.blame, placed(neighbourIn(error.stack), error.message)) : error;
   }
+  if (isComponent(exports.default)) return exports.default;
   const found = componentsOf({ exports, declared: {} }, true);
   const component = found.size === 1 ? [...found.values()][0] : (found.get("Wrapper") ?? found.get("Providers"));
   if (component) return component;

@@ -104,7 +104,9 @@ function* run(options: Options): Steps {
   if (!loaded) {
     return conclude("inconclusive", { message: "The top level awaits something that gets no answer here, such as a tool or fetch with no fixture." });
   }
-  if (mountsItself()) {
+  // A component may import its app's entry, which mounts the app and need not show the component.
+  const isAppsPart = subject?.setup.path && loaded.component && !imported.some((from) => from.startsWith("react-dom"));
+  if (mountsItself() && !isAppsPart) {
     check.phase = "render";
     yield* settle(0);
     check.phase = "effect";
