@@ -13,6 +13,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/host/check/markup"
 	"github.com/cellblock-run/cellblock/internal/host/check/smoke"
 	"github.com/cellblock-run/cellblock/internal/host/jail"
+	"github.com/cellblock-run/cellblock/internal/shared/textfile"
 	"github.com/cellblock-run/cellblock/internal/wire"
 )
 
@@ -84,6 +85,7 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 		v.Message = fmt.Sprintf("The source is %d bytes, and the cap is %d MiB.", len(artifact.Source), cell.MaxSourceBytes>>20)
 		return v, nil
 	}
+	artifact.Source = textfile.Normalize(artifact.Source)
 	answer, page, err := c.renderFile(ctx, artifact)
 	if ctx.Err() != nil {
 		return Verdict{}, context.Cause(ctx)

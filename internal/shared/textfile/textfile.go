@@ -70,7 +70,7 @@ func Decode(data []byte) (string, error) {
 			return "", err
 		}
 	}
-	text = toLF(strings.TrimLeft(text, "\ufeff"))
+	text = Normalize(text)
 	if utf8.ValidString(text) {
 		return text, nil
 	}
@@ -86,6 +86,9 @@ func Decode(data []byte) (string, error) {
 		at += size
 	}
 }
+
+// Normalize gives text that came as a string the line endings and start that [Decode] gives a file's.
+func Normalize(text string) string { return toLF(strings.TrimLeft(text, "\ufeff")) }
 
 // declaresLatin1 reports whether text is XML or HTML that names that encoding, as older drawing programs write it.
 func declaresLatin1(text string) bool {

@@ -9,10 +9,18 @@ import (
 
 var languages = []string{"tsx", "jsx", "ts", "js", "typescript", "javascript", "react", "typescriptreact", "javascriptreact", ""}
 
+var indentedFence = pattern("(?m)^[ \t]+```\\w")
+
 // isReply tells Markdown from code, since a reply is not always named as one.
-// In code, only a block comment can hold a line that starts with a fence.
+// In code, only a block comment can hold a line that starts with a fence; a component's text may hold an indented one.
 func isReply(extension, source string) bool {
 	before, _, fenced := strings.Cut("\n"+source, "\n```")
+	if !fenced && strings.Contains(source, "```") {
+		if at := indentedFence().FindStringIndex(source); at != nil {
+			before = source[:at[0]]
+			fenced = !isComponent(before) && !jsx().MatchString(before) && !strings.HasPrefix(trimStart(before), "<")
+		}
+	}
 	return extension == ".md" || extension == ".markdown" || fenced && !strings.Contains(before, "/*")
 }
 
@@ -26,7 +34,7 @@ func extract(source string) (string, error) {
 		}
 	}
 	if best == nil {
-		return "", &Error{Message: "The reply has no code block of tsx, jsx, ts, js, html, svg or mermaid."}
+		return "", &Error{Message: "The reply has no tsx, jsx, ts, js, html, svg or mermaid code block."}
 	}
 	if !best.Closed {
 		return "", cutShort(*best)
