@@ -42,6 +42,7 @@ var measurements = []measurement{
 	{"result", measureResults},
 	{"resume", measureResume},
 	{"scaling", measureScaling},
+	{"sdk", measureSDKs},
 	{"serve-large-readers", measureSlowReaders},
 	{"serve-large-results", measureLargeResults},
 	{"serve-open", measureOpenRuns},

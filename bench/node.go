@@ -3,11 +3,13 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -38,7 +40,7 @@ func (r *rig) script(name string) (string, error) {
 	return path, os.WriteFile(path, []byte(code), 0o644)
 }
 
-// A peer is a Node process that stays warm. It answers each line of JSON with one.
+// A peer is a process that stays warm. It answers each line of JSON with one.
 type peer struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser
@@ -50,7 +52,11 @@ func (r *rig) startPeer(name string, args ...string) (*peer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &peer{cmd: exec.CommandContext(r.ctx, "node", append([]string{script}, args...)...)}
+	return r.startProgram(append([]string{"node", script}, args...)...)
+}
+
+func (r *rig) startProgram(argv ...string) (p *peer, err error) {
+	p = &peer{cmd: exec.CommandContext(r.ctx, argv[0], argv[1:]...)}
 	p.cmd.Stderr = os.Stderr
 	if p.in, err = p.cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -69,9 +75,24 @@ func (p *peer) ask(request, answer any) error {
 	}
 	line, err := p.out.ReadBytes('\n')
 	if err != nil {
-		return fmt.Errorf("the Node peer gave no answer: %w", err)
+		return fmt.Errorf("the peer gave no answer: %w", err)
 	}
 	return json.Unmarshal(line, answer)
+}
+
+// timedSum is work that has the peer run a cell, and adds the time that it reports to took.
+func (p *peer) timedSum(took *times) func() error {
+	return func() error {
+		var answer struct {
+			Ms    float64
+			Value string
+		}
+		if err := p.ask("return 1+2", &answer); err != nil || answer.Value != "3" {
+			return errors.Join(err, errors.New("the peer gave "+answer.Value))
+		}
+		*took = append(*took, time.Duration(answer.Ms*float64(time.Millisecond)))
+		return nil
+	}
 }
 
 func (p *peer) close() {

@@ -63,19 +63,7 @@ func measurePool(r *rig) ([]row, error) {
 	// Node tidies up after it has answered.
 	settle := func() error { time.Sleep(10 * time.Millisecond); return nil }
 	var theirs times
-	t, err := r.interleave(300, full,
-		func() error {
-			var answer struct {
-				Ms    float64
-				Value string
-			}
-			if err := node.ask("return 1+2", &answer); err != nil || answer.Value != "3" {
-				return errors.Join(err, errors.New("run gave "+answer.Value))
-			}
-			theirs = append(theirs, time.Duration(answer.Ms*float64(time.Millisecond)))
-			return nil
-		},
-		settle, r.oneCell(sup, cell.JavaScript))
+	t, err := r.interleave(300, full, node.timedSum(&theirs), settle, r.oneCell(sup, cell.JavaScript))
 	if err != nil {
 		return nil, err
 	}

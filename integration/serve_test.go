@@ -3,18 +3,12 @@ package integration
 import (
 	"bufio"
 	"encoding/json"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/evanw/esbuild/pkg/api"
-
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
-	"github.com/cellblock-run/cellblock/internal/testing/testrig"
 )
 
 func TestServeRunsCells(t *testing.T) {
@@ -139,32 +133,5 @@ func TestServeRendersArtifacts(t *testing.T) {
 	}
 	if d.metric(`cellblock_pool_hits_total{pool="smoke"}`) != hits+1 {
 		t.Error("the render did not use the waiting worker")
-	}
-}
-
-func TestServeExampleClients(t *testing.T) {
-	d := startDaemon(t, daemonOptions{tcp: true, env: []string{"CELLBLOCK_TOKEN=token-of-ann-0123456789"}}).as("ann")
-	dir := filepath.Join(testrig.Root(), "examples", "clients")
-	source, err := os.ReadFile(filepath.Join(dir, "client.ts"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	stripped := api.Transform(string(source), api.TransformOptions{Loader: api.LoaderTS})
-	for program, script := range map[string]string{
-		"node": testrig.File(t, "client.mjs", string(stripped.Code)), "python3": filepath.Join(dir, "client.py"),
-	} {
-		t.Run(program, func(t *testing.T) {
-			if _, err := exec.LookPath(program); err != nil {
-				t.Skip(err)
-			}
-			cmd := exec.CommandContext(t.Context(), program, script)
-			cmd.Env = append(os.Environ(), "CELLBLOCK_URL="+d.url, "CELLBLOCK_TOKEN="+d.token, "no_proxy=127.0.0.1")
-			if got := testrig.Exec(t, cmd); got.Code != 0 || got.Stdout != `{"total":8,"soup":"we don't sell soup"}`+"\n" {
-				t.Errorf("got %+v", got)
-			}
-		})
-	}
-	if left := d.ok("GET", "/v1/runs", "").Runs; len(left) != 0 {
-		t.Errorf("the clients left runs open: %+v", left)
 	}
 }
