@@ -14,7 +14,7 @@ NODE_BIN := guest/node_modules/.bin
 TS_PROJECTS := $(shell find . -name node_modules -prune -o -name testdata -prune -o -name tsconfig.json -print)
 NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit guest/libraries bench/peers sdk/typescript)
 
-.PHONY: build example test test-python test-typescript test-long test-package race race-quick compat fuzz soak agree lint lint-python cross bench dist install clean browser compiler
+.PHONY: build example test test-python test-typescript test-long test-package race race-quick compat fuzz soak agree lint lint-python cross bench dist install clean typescript-sdk browser compiler
 
 build:
 	go build -o bin/ ./cmd/supervisor ./cmd/cellworker
@@ -75,18 +75,18 @@ lint: lint-python $(GOLANGCI) $(NODE_MODULES)
 	@set -e; for project in $(TS_PROJECTS); do echo tsc --noEmit -p $$project; $(NODE_BIN)/tsc --noEmit -p $$project; done
 
 lint-python: .tools/python/.installed-from
-	cd sdk/python && export PATH="$(PYTHON_TOOLS)/bin:$$PATH" && ruff check . && ruff format --check . && mypy
+	cd sdk/python && export PATH="$(PYTHON_TOOLS)/bin:$$PATH" && ruff check . ../../bench && ruff format --check . ../../bench && mypy src ../../bench/peers/sdk.py
 
 cross:
 	GOARCH=arm64 go build -o bin/arm64/ ./cmd/supervisor ./cmd/cellworker
 
 # BENCH takes the flags of ./bench, such as BENCH='-only cli'.
-bench: build $(NODE_MODULES)
+bench: build $(NODE_MODULES) typescript-sdk
 	@command -v deno >/dev/null || ! command -v micromamba >/dev/null || micromamba create -q -y -p $(CURDIR)/.tools/deno -c conda-forge deno
 	go run ./bench $(BENCH)
 
 # The installed packages give the licence texts.
-dist: guest/node_modules/.installed-from guest/kit/node_modules/.installed-from guest/libraries/node_modules/.installed-from
+dist: guest/node_modules/.installed-from guest/kit/node_modules/.installed-from guest/libraries/node_modules/.installed-from .tools/python/.installed-from typescript-sdk
 	scripts/dist
 
 install: build
@@ -94,6 +94,9 @@ install: build
 
 clean:
 	rm -rf bin dist .tools
+
+typescript-sdk: sdk/typescript/node_modules/.installed-from
+	cd sdk/typescript && rm -rf dist && npm run --silent build
 
 browser:
 	@scripts/need chromium chromium chromium-browser google-chrome

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -62,8 +63,8 @@ func measureSDKs(r *rig) ([]row, error) {
 		return nil, err
 	}
 	commands := [][]string{python, node, {"node", run}}
-	first, warm := make([]times, len(commands)), make([]times, len(commands))
-	var starts, runs []func() error
+	first, warm, burst := make([]times, len(commands)), make([]times, len(commands)), make([]times, len(commands))
+	var starts, runs, bursts []func() error
 	for i, argv := range commands {
 		starts = append(starts, r.firstResult(&first[i], argv))
 	}
@@ -79,8 +80,12 @@ func measureSDKs(r *rig) ([]row, error) {
 		}
 		defer p.close()
 		runs = append(runs, p.timedSum(&warm[i]), settle)
+		bursts = append(bursts, slices.Repeat([]func() error{p.timedSum(&burst[i])}, 50)...)
 	}
 	if _, err := r.interleave(300, runs...); err != nil {
+		return nil, err
+	}
+	if _, err := r.interleave(5, bursts...); err != nil {
 		return nil, err
 	}
 	const started, npmRun = "starting Node with the npm package `run`", "the npm package `run`"
@@ -89,5 +94,7 @@ func measureSDKs(r *rig) ([]row, error) {
 		{work: "From starting Node to the SDK's first result", ours: first[1][1:].figure(), beside: started, peer: first[2][1:].figure()},
 		{work: "A warm one-cell run through the Python SDK", ours: warm[0][1:].figure(), beside: npmRun, peer: warm[2][1:].figure(), atMost: 0.5},
 		{work: "A warm one-cell run through the TypeScript SDK", ours: warm[1][1:].figure(), beside: npmRun, peer: warm[2][1:].figure(), atMost: 0.5},
+		{work: "The same back to back, which empties the pool: Python", ours: burst[0].figure(), beside: npmRun, peer: burst[2].figure()},
+		{work: "The same back to back, which empties the pool: TypeScript", ours: burst[1].figure(), beside: npmRun, peer: burst[2].figure()},
 	}, nil
 }
