@@ -142,7 +142,7 @@ export function findings(free: Free[]): Seen[] {
     if (found) names.push(found);
   }
   for (const { name, line } of check.page?.namesInHandlers().slice(0, 10) ?? []) {
-    const found = !names.some(({ word }) => word === name) && undefinedName({ name, tag: false });
+    const found = !names.some(({ word }) => word === name) && undefinedName({ name, tag: false, handler: false });
     if (found) names.push({ ...found, line });
   }
   return [...names, ...seen.values()];
