@@ -162,3 +162,11 @@ def test_an_ordinary_user_needs_only_the_package(scratch):
             print(s.run("tools.uid()"))
     """
     assert output(source, cwd=home, env={"HOME": str(home), "PATH": "", "PYTHONPATH": str(scratch)}) == f"{user}\n"
+
+
+def test_a_config_file(tmp_path):
+    (tmp_path / "config.json").write_text('{"flows": {"echo": {"command": "cat"}}}')
+    with Cellblock(config=tmp_path / "config.json", pool=0) as cb:
+        assert cb.run("tools.echo({a: 1})").value == {"a": 1}
+    with pytest.raises(ValueError, match="put mcpServers in that file"):
+        Cellblock(config=tmp_path / "config.json", mcp_servers=MCP)

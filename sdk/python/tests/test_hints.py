@@ -1,16 +1,19 @@
 from __future__ import annotations
 
+import contextlib
 import enum
 import socket
+import sqlite3
+from array import array
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypedDict
+from typing import Annotated, Any, Generic, Literal, NamedTuple, NewType, TypedDict, TypeVar
 from uuid import UUID
 
 import pytest
-from pydantic import BaseModel, Field, field_validator
+from pydantic import AnyUrl, BaseModel, Field, field_validator
 
 from cellblock import tool
 
@@ -23,6 +26,14 @@ class Colour(enum.Enum):
 class Tree:
     name: str
     children: list[Tree] = field(default_factory=list)
+
+
+T = TypeVar("T")
+
+
+@dataclass
+class Box(Generic[T]):
+    item: T
 
 
 class Point(NamedTuple):
@@ -82,6 +93,8 @@ def taking(hint, got):
         (set[int], "[1, 1]", {1}),
         (tuple[int, str], "[1, 'a']", (1, "a")),
         (dict[int, Colour], "{1: 'red'}", {1: Colour.RED}),
+        (Box[Colour], "{item: 'red'}", Box(Colour.RED)),
+        (NewType("Id", int), "1", 1),
         (Point, "[1]", Point(1, 0)),
         (Row, "{day: '2030-01-31'}", {"day": date(2030, 1, 31)}),
         (Tree, "{name: 'a', children: [{name: 'b'}]}", Tree("a", [Tree("b")])),
@@ -164,3 +177,34 @@ def test_a_parameter_with_no_json_form_needs_a_default(cb):
     with pytest.raises(TypeError, match=r"'link'.*no JSON form"):
         cb.run("1", tools=[needs])
     assert cb.run("return tools.has()", tools=[has]).value is True
+
+
+def test_pydantics_field_as_a_default(cb):
+    def f(name: str = Field(min_length=2, pattern="^t"), tags: list[str] = Field(default_factory=list)):  # noqa: B008
+        return [name, tags]
+
+    assert cb.run("tools.f({name: 'tea'})", tools=[f]).value == ["tea", []]
+    for given in "{}", "{name: 't'}", "{name: 'jam'}":
+        assert cb.run(f"tools.f({given})", tools=[f]).error.code == "invalid_input"
+
+
+def test_a_hint_that_cannot_be_read_takes_any_json(cb):
+    def f(value: OnlyForTypeCheckers):  # noqa: F821
+        return value
+
+    with pytest.warns(UserWarning, match="'value'.*plain JSON"):
+        assert cb.run("tools.f({value: [1]})", tools=[f]).value == [1]
+
+
+def test_results_of_other_types(cb):
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = sqlite3.Row
+        row = database.execute("select 1 as a").fetchone()
+    values = [row, array("i", [1]), range(2), {"a": 1}.keys(), float("nan"), {None: 1}, AnyUrl("a://b")]
+    assert cb.run("ctx.input", input=values).value == [{"a": 1}, [1], [0, 1], ["a"], None, {"null": 1}, "a://b"]
+    with pytest.raises(TypeError, match="two keys"):
+        cb.run("1", input={1: 1, "1": 2})
+
+
+def test_an_integer_past_pythons_limit_on_digits(cb):
+    assert cb.run("return -(10n ** 5000n)").value == -(10**5000)

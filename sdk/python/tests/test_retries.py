@@ -4,7 +4,7 @@ import time
 
 import pytest
 from proxy import POINTS, Proxy
-from rig import FACES, PATIENCE, TOKEN, Service, run_asyncio, run_blocking, until
+from rig import FACES, PATIENCE, TOKEN, Service, output, run_asyncio, run_blocking, until
 
 from cellblock import AsyncCellblock, Cellblock, CellblockError, tool
 
@@ -180,3 +180,18 @@ def test_a_wrong_token_is_not_tried_again(proxy):
 def test_a_url_that_is_not_one(client, url):
     with pytest.raises(ValueError, match="URL"):
         client(url)
+
+
+def test_a_result_that_the_service_refuses_fails_only_its_call(proxy):
+    proxy.follow(lambda request, _: refusal(413, "too_large") if b'"value":"big"' in request.body else None)
+    code = "Promise.all(['a', 'big', 'b'].map((text) => tools.echo({text}).catch((e) => e.message)))"
+    with Cellblock(proxy.url, token=TOKEN) as cb:
+        a, big, b = cb.run(code, tools={"echo": lambda text: text}).value
+    assert (a, b) == ("a", "b")
+    assert "its result was refused" in big
+
+
+def test_a_program_that_closes_nothing_leaves_nothing_open(service):
+    output(f"import cellblock; s = cellblock.Cellblock({service.url!r}, token={TOKEN!r}).session(); s.run('1')")
+    with Cellblock(service.url, token=TOKEN) as cb:
+        assert cb.runs() == []

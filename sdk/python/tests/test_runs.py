@@ -168,3 +168,11 @@ def test_smoke_renders(cb):
     assert "<b>tea</b>" in verdict["markup"]
     verdict = cb.smoke("export default () => <b>{missing.x}</b>", fail_on=["blank-page"])
     assert (verdict["status"], verdict["phase"]) == ("failed", "render")
+
+
+def test_prints_past_their_limit_keep_both_ends_and_are_streamed_once(cb):
+    streamed = []
+    code = "for (let n = 0; n < 500; n++) console.log(n)"
+    prints = cb.run(code, limits={"print_bytes": 1000}, on_print=streamed.append).prints
+    assert (prints[:4], prints[-4:], "omitted" in prints) == ("0\n1\n", "499\n", True)
+    assert "".join(streamed).split() == [str(n) for n in range(500)]
