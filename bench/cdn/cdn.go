@@ -42,7 +42,7 @@ var (
 var installed = [][3]string{
 	{"chart.js", "3", "chart.js-3"}, {"three.js", "", "three-r128"}, {"three", "0.128", "three-r128"}, {"react", "18", "react-18"},
 	{"react-dom", "18", "react-dom-18"}, {"recharts", "2", "recharts-2"}, {"lodash.js", "", "lodash"}, {"moment.js", "", "moment"},
-	{"babel-standalone", "", "@babel/standalone"}, {"tailwindcss", "", "@tailwindcss/browser"},
+	{"p5.js", "", "p5"}, {"highlight.js", "", "@highlightjs/cdn-assets"}, {"babel-standalone", "", "@babel/standalone"}, {"tailwindcss", "", "@tailwindcss/browser"},
 }
 
 // mains are the files that a CDN gives for a package's own name.
@@ -50,7 +50,7 @@ var mains = map[string]string{
 	"chart.js": "dist/chart.umd.js", "chart.js-3": "dist/chart.min.js", "d3": "dist/d3.min.js", "jquery": "dist/jquery.min.js",
 	"lucide": "dist/umd/lucide.min.js", "marked": "lib/marked.umd.js", "lodash": "lodash.min.js", "vue": "dist/vue.global.js",
 	"chartjs-plugin-datalabels": "dist/chartjs-plugin-datalabels.min.js", "canvas-confetti": "dist/confetti.browser.js",
-	"@tailwindcss/browser": "dist/index.global.js",
+	"@tailwindcss/browser": "dist/index.global.js", "feather-icons": "dist/feather.min.js", "sweetalert2": "dist/sweetalert2.all.min.js",
 }
 
 // Serve starts a server for the packages under kit, the folder of the render kit.

@@ -24,6 +24,7 @@ import * as vaul from "vaul";
 import * as zod from "zod";
 import manifest from "../package.json";
 import { brandIcons } from "./brands";
+import { drei } from "./drei";
 import { LoadError, suggest } from "./fault";
 import * as firebase from "./firebase";
 import { nextModules } from "./next/index";
@@ -89,12 +90,13 @@ addModules({
   ...Object.fromEntries(Object.entries(radix).map(([name, module]) => ["@radix-ui/react-" + kebab(name), module])),
   "@/lib/utils": { cn },
   ...Object.fromEntries(Object.entries(uiModules).map(([name, module]) => [uiPrefix + name, module])),
-}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@noble|@tailwindcss|fake-indexeddb|fflate|lucide-brands|react-is|web-streams|parse5|css-select|.*-(r128|18|3|2)$)/.test(name))));
+}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@noble|@tailwindcss|fake-indexeddb|fflate|lucide-brands|react-is|web-streams|parse5|css-select|d3-color|.*-(r128|18|3|2)$)/.test(name))));
 
 addLazyModules(Object.fromEntries(Object.entries({
   ...nextModules,
   ...Object.fromEntries(Object.entries(firebase).map(([name, module]) => ["firebase/" + name, module])),
   "next-themes": themes,
+  "@react-three/drei": drei,
   ...{ cmdk, "embla-carousel-react": embla, "input-otp": otp, "react-resizable-panels": panels, sonner, vaul },
   ...Object.fromEntries(Object.entries(importedUI).map(([name, module]) => [uiPrefix + name, module])),
   "@/hooks/use-mobile": importedUI["use-mobile"],
@@ -110,7 +112,7 @@ const otherUI = ["combobox", "data-table", "date-picker", "date-range-picker", "
  * release. A made-up icon is far commoner than a dropped one.
  */
 export function mayLackExports(name: string): boolean {
-  return lazyModules.has(name) && !/icons\/(?!lu$)|-icons$|^tone$/.test(name) && !name.startsWith(uiPrefix);
+  return lazyModules.has(name) && !/(react-|hero)icons\/(?!lu$)|-icons$|^tone$/.test(name) && !name.startsWith(uiPrefix);
 }
 
 const assets = /\.(css|scss|sass|less)(\?.*)?$/;

@@ -4,10 +4,18 @@ import { lack } from "./browser/page";
 const names = `@emailjs/browser @google/genai @google/generative-ai @tensorflow/tfjs docx file-saver html-to-image html2canvas html2pdf.js
   jspdf jspdf-autotable jszip mammoth pdf-lib plotly plotly.js plotly.js-dist plotly.js-dist-min tensorflow tesseract.js`;
 
-function moduleOf(name: string): object {
-  const used = () => lack(`The package "${name}"`);
+const user = (name: string) => () => lack(`The package "${name}"`);
+
+/** A value whose members can be taken, and not used. */
+export function unusableValue(name: string): object {
+  const used = user(name);
   const member = new Proxy(function () {}, { apply: used, construct: used, get: used, set: used, has: used });
-  return new Proxy({}, { has: () => true, get: () => member, ownKeys: used });
+  return new Proxy(function () {}, { apply: used, construct: used, get: () => member });
+}
+
+function moduleOf(name: string): object {
+  const member: unknown = Reflect.get(unusableValue(name), "default");
+  return new Proxy({}, { has: () => true, get: () => member, ownKeys: user(name) });
 }
 
 export const unusable = Object.fromEntries(names.split(/\s+/).map((name) => [name, moduleOf(name)]));

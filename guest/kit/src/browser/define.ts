@@ -22,6 +22,11 @@ export function noops(names: string): Record<string, () => void> {
 
 /** Makes classes global under the browser's names for them, which messages and libraries read. */
 export function defineClasses(classes: Record<string, object>): void {
-  for (const [name, Class] of Object.entries(classes)) Object.defineProperty(Class, "name", { value: name });
+  for (const [name, Class] of Object.entries(classes)) {
+    Object.defineProperty(Class, "name", { value: name });
+    // By this a library tells a browser's object from a plain one, which it may copy or wrap.
+    const { prototype } = Class as { prototype?: object };
+    if (prototype) Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
+  }
   define(globalThis, classes);
 }

@@ -14,10 +14,17 @@ class Notice extends EventTarget {
   close(): void {}
 }
 
-/** Only a stream could start one, and no prompt gives a stream. */
+/** It records nothing, so no data ever comes. */
 class Recorder extends EventTarget {
   static isTypeSupported = (type: string) => /^(audio|video)\/(webm|mp4)/.test(type);
   state = "inactive";
+
+  start(): void {
+    this.state = "recording";
+  }
+  stop(): void {
+    this.state = "inactive";
+  }
 }
 
 class Clip {

@@ -180,6 +180,8 @@ kind("SubmitEvent", PageEvent, { submitter: null });
 kind("CustomEvent", PageEvent, { detail: null });
 kind("MessageEvent", PageEvent, { data: null, origin: "", source: null });
 kind("ErrorEvent", PageEvent, { message: "", error: undefined });
+// Without this one, core-js puts its own Promise in place of the engine's.
+kind("PromiseRejectionEvent", PageEvent, { promise: null, reason: undefined });
 kind("PopStateEvent", PageEvent, { state: null });
 kind("HashChangeEvent", PageEvent, { oldURL: "", newURL: "" });
 kind("StorageEvent", PageEvent, { key: null, oldValue: null, newValue: null });

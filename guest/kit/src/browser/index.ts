@@ -26,6 +26,8 @@ import "./connections";
 import "./devices";
 import "./streams";
 import "./data";
+import "./timeline";
+import "./own";
 // What only an HTML page turns on.
 import "./handlers";
 import "./members";

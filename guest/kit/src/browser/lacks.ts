@@ -11,6 +11,9 @@ export type PlatformNames = Record<string, string[]>;
 /** The last missing name that a library read. Libraries probe for features, so that alone means nothing. */
 export const probe = { what: "", frame: "" };
 
+/** What the artifact's own code finds in place of a trap, by the trap's name. See own.ts. */
+export const ownAPIs = new Map<string, (owner: object) => unknown>();
+
 let end = { file: "", line: 0, column: 0 };
 
 function place(frame: string) {
@@ -49,7 +52,10 @@ function trap(holder: object, name: string, what: string): void {
     get() {
       if (name.startsWith("on") && name === name.toLowerCase()) return null;
       const frame = new Error().stack?.split("\n", 2)[1] ?? "";
-      if (frame.includes(artifactFile)) return isGuarded(name, what) ? undefined : standIn(what);
+      if (frame.includes(artifactFile)) {
+        if (ownAPIs.has(what)) return ownAPIs.get(what)?.(this);
+        return isGuarded(name, what) ? undefined : standIn(what);
+      }
       Object.assign(probe, { what, frame });
       return undefined;
     },

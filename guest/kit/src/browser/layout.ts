@@ -146,6 +146,7 @@ define(SVGElement.prototype, {
   getTotalLength: () => 100,
   getPointAtLength: () => new Point(),
   getSubStringLength: (_from: number, count: number) => count * 7,
+  createSVGRect: () => ({ x: 0, y: 0, width: 0, height: 0 }),
   createSVGPoint: () => new Point(),
   createSVGMatrix: () => new Matrix(),
   getCTM: () => new Matrix(),

@@ -1,5 +1,6 @@
 // Canvas 2D, images and audio elements. They take what a page asks of them, and neither draw, load nor play.
-import { define, never, noop } from "./define";
+import { rgb } from "d3-color";
+import { define, defineClasses, never, noop } from "./define";
 import { lack } from "./page";
 
 const noops = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, noop]));
@@ -46,12 +47,18 @@ function addColorStop(offset: number, color: unknown): void {
   }
 }
 
+class Gradient {}
+define(Gradient.prototype, { addColorStop });
+
+class Pattern {}
+define(Pattern.prototype, { setTransform: noop });
+
 function gradient(method: string, count: number, ...places: number[]) {
   const checkRadii = radii(method, ...places);
   return (...args: number[]) => {
     finite(method, args.slice(0, count));
     checkRadii(...args);
-    return { addColorStop };
+    return new Gradient();
   };
 }
 
@@ -62,7 +69,7 @@ define(Context2D.prototype, {
   ...noops("beginPath bezierCurveTo clearRect clip closePath fill fillRect fillText lineTo moveTo"),
   ...noops("putImageData quadraticCurveTo rect reset resetTransform restore rotate roundRect save scale setLineDash"),
   ...noops("setTransform stroke strokeRect strokeText transform translate"),
-  ...{ fillStyle: "#000000", strokeStyle: "#000000", font: "10px sans-serif", textAlign: "start", textBaseline: "alphabetic" },
+  ...{ font: "10px sans-serif", textAlign: "start", textBaseline: "alphabetic" },
   ...{ lineWidth: 1, lineCap: "butt", lineJoin: "miter", lineDashOffset: 0, miterLimit: 10, globalAlpha: 1, filter: "none" },
   ...{ shadowBlur: 0, shadowColor: "rgba(0, 0, 0, 0)", shadowOffsetX: 0, shadowOffsetY: 0 },
   ...{ globalCompositeOperation: "source-over", imageSmoothingEnabled: true },
@@ -72,7 +79,7 @@ define(Context2D.prototype, {
   createLinearGradient: gradient("createLinearGradient", 4),
   createRadialGradient: gradient("createRadialGradient", 6, 2, 5),
   createConicGradient: gradient("createConicGradient", 3),
-  createPattern: () => ({ setTransform: noop }),
+  createPattern: () => new Pattern(),
   createImageData: (from: number | ImageData, height: number) =>
     typeof from === "object" ? new PageImageData(from.width, from.height) : new PageImageData(from, height),
   getImageData(_x: number, _y: number, width: number, height: number) {
@@ -83,6 +90,21 @@ define(Context2D.prototype, {
   isPointInPath: () => false,
   isPointInStroke: () => false,
 });
+
+// Pages set a colour and read it back, to turn its name into hex.
+for (const name of ["fillStyle", "strokeStyle"]) {
+  const kept = Symbol(name);
+  define(Context2D.prototype as Context2D & Record<symbol, unknown>, {
+    get [name](): unknown {
+      const style = this[kept] ?? "#000";
+      const color = typeof style === "string" && rgb(style);
+      return !color || !color.displayable() ? style : color.opacity < 1 ? color.formatRgb() : color.formatHex();
+    },
+    set [name](style: unknown) {
+      this[kept] = style;
+    },
+  });
+}
 
 const context = Symbol("context");
 
@@ -123,10 +145,9 @@ define(HTMLMediaElement.prototype, {
   canPlayType: () => "maybe",
 });
 
+defineClasses({ CanvasRenderingContext2D: Context2D, CanvasGradient: Gradient, CanvasPattern: Pattern, Path2D: Path, ImageData: PageImageData });
+
 define(globalThis, {
-  CanvasRenderingContext2D: Context2D,
-  Path2D: Path,
-  ImageData: PageImageData,
   Audio: function Audio(src = "") {
     return Object.assign(document.createElement("audio"), { src });
   },

@@ -1,6 +1,6 @@
 // Date, performance, Math.random and crypto, which follow the page's clock and seed rather than the machine's.
 import { clock } from "./clock";
-import { define, noop } from "./define";
+import { define } from "./define";
 import { laxDate } from "./laxdate";
 
 let state = 0;
@@ -56,13 +56,6 @@ define(globalThis, {
     get timeOrigin() {
       return clock.origin;
     },
-    mark: noop,
-    measure: noop,
-    clearMarks: noop,
-    clearMeasures: noop,
-    getEntries: () => [],
-    getEntriesByName: () => [],
-    getEntriesByType: () => [],
   },
   crypto: {
     randomUUID: () => "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, hex),

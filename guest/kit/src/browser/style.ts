@@ -1,5 +1,7 @@
 // Inline styles, kept in step with the style attribute, and computed ones.
+import { rgb } from "d3-color";
 import { define } from "./define";
+import { gaveArtifactMadeUp } from "./madeup";
 import { Matrix } from "./matrix";
 import { declarationsOf, declared, isImportant } from "./sheets";
 
@@ -123,10 +125,12 @@ export const isDisplayed = (element: Element): boolean => displayOf(element) !==
 export const isBlock = (element: Element): boolean => !displayOf(element).startsWith("inline");
 
 const inherited = /^(--|color$|font|line-height|letter-spacing|visibility|cursor|pointer-events|direction|text-align|white-space|fill$|stroke$)/;
-const colors: Record<string, string | undefined> = {
-  white: "#fff", black: "#000", red: "#f00", green: "#008000", blue: "#00f", yellow: "#ff0", orange: "#ffa500", purple: "#800080", gray: "#808080",
-  transparent: "rgba(0, 0, 0, 0)",
-};
+
+function computedColor(text: string): string {
+  // d3 reads only the notation with commas.
+  const color = rgb(text.replace(/^(rgb|hsl)a?\(\s*([\d.]+)(?:deg)?\s+(\S+)\s+([^\s/)]+)\s*(?:\/\s*([\d.]+)\s*)?\)$/, "$1a($2,$3,$4,$5)").replace(",)", ",1)"));
+  return color.opacity === 0 ? "rgba(0, 0, 0, 0)" : color.displayable() ? color.formatRgb() : text;
+}
 
 /** A property's value, inherited and with its variables filled in. `depth` ends a cycle of those. */
 function resolved(element: Element, name: string, depth = 0): string {
@@ -143,7 +147,7 @@ function computedValue(element: HTMLElement, name: string): string {
   const own = resolved(element, name) || initial[name];
   if (name.startsWith("--")) return own ?? "";
   if (own && name === "transform") return own === "none" ? own : String(new Matrix(own));
-  if (own && name.endsWith("color")) return asRGB(colors[own] ?? own);
+  if (own && name.endsWith("color")) return computedColor(own);
   if (own) return own === "0" && /^(margin|padding|left|top|right|bottom)/.test(name) ? "0px" : own.replace(/^([\d.]+)rem$/, (_, size: string) => `${Number(size) * 16}px`);
   if (name.endsWith("color")) return initial.color;
   if (/^(margin|padding|border.*width)/.test(name)) return "0px";
@@ -172,7 +176,13 @@ define(globalThis, {
     }
     const getPropertyValue = (name: string) => computedValue(element, name);
     return new Proxy({ getPropertyValue }, {
-      get: (style, key) => (typeof key === "symbol" || key in style ? Reflect.get(style, key) : getPropertyValue(cssName(key))),
+      get(style, key) {
+        if (typeof key === "symbol" || key in style) return Reflect.get(style, key);
+        const name = cssName(key);
+        // A class of Tailwind's, an animation or a shorthand may give it another value.
+        if (!/^(width|height|display)$/.test(name) && !resolved(element, name)) gaveArtifactMadeUp(`the computed "${name}", which is only a default here`);
+        return getPropertyValue(name);
+      },
     });
   },
 });

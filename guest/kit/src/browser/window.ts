@@ -112,7 +112,7 @@ define(globalThis, {
   MessageChannel: Channel,
   postMessage: (data: unknown) => clock.post(() => dispatchEvent(new MessageEvent("message", { data, origin: location.origin }))),
   getSelection: () => selection,
-  ...{ alert: noop, confirm: () => true, prompt: () => null, print: noop, open: () => null, close: noop, focus: noop, blur: noop },
+  ...{ alert: noop, confirm: () => true, prompt: () => null, print: noop, close: noop, focus: noop, blur: noop },
   navigator: {
     userAgent: "Mozilla/5.0 (X11; Linux x86_64) Cellblock",
     ...{ platform: "Linux x86_64", vendor: "", appName: "Netscape", appVersion: "5.0", product: "Gecko" },

@@ -16,7 +16,8 @@ export interface Address {
 const otherNames: Record<string, string | undefined> = {
   "three.js": "three", threejs: "three", "lodash.js": "lodash", "lodash-es": "lodash", "moment.js": "moment", "babel-standalone": "@babel/standalone",
   "babel-core": "@babel/standalone", sortable: "sortablejs", "twitter-bootstrap": "bootstrap", "dat-gui": "dat.gui", "popper.js": "@popperjs/core",
-  "font-awesome": "@fortawesome/fontawesome-free", "tailwindcss-browser": "@tailwindcss/browser",
+  "font-awesome": "@fortawesome/fontawesome-free", "tailwindcss-browser": "@tailwindcss/browser", "p5.js": "p5", prism: "prismjs", "filesaver.js": "file-saver",
+  "@highlightjs/cdn-assets": "highlight.js", "limonte-sweetalert2": "sweetalert2", "plotly.js-dist": "plotly.js", "plotly.js-dist-min": "plotly.js", "phosphor-icons": "@phosphor-icons/web",
 };
 
 const onNpm = /^((?:@[^/]+\/)?[^/@]+)(?:@([^/]*))?\/?(.*)/;
@@ -33,9 +34,14 @@ const otherHosts: [RegExp, name?: string][] = [
   [/^(?:cdn\.staticfile\.(?:org|net)|(?:stackpath|maxcdn)\.bootstrapcdn\.com)\/([^/]+)\/([^/]+)\/(.*)/],
   [/^(?:cdn\.jsdelivr\.net\/gh|cdn\.rawgit\.com|rawcdn\.githack\.com)\/mrdoob\/(three\.js)[@/](r\d+)\/(.*)/],
   [/^d3js\.org\/(d3)\.v(\d+)()(?:\.min)?\.js$/],
+  [/^d3js\.org\/(topojson)\.v(\d+)()(?:\.min)?\.js$/],
   [/^code\.jquery\.com\/(jquery)-([\d.]*\d)()(?:\.slim)?(?:\.min)?\.js$/],
   [/^cdn\.sheetjs\.com\/(xlsx)-([^/]+)\/package\/(.*)/],
   [/^cdn\.(tailwindcss)\.com()()(?:\/|$)/],
+  [/^cdn\.jsdelivr\.net\/gh\/highlightjs\/cdn-release()@?([^/]*)\/(.*)/, "highlight.js"],
+  [/^cdn\.jsdelivr\.net\/(particles\.js)\/([^/]+)\/(.*)/],
+  [/^cdn\.plot\.ly\/plotly-()()()/, "plotly.js"],
+  [/^code\.iconify\.design\/()()()/, "@iconify/iconify"],
   [/^www\.googletagmanager\.com\/()()()/, "google-tag"],
   [/^kit\.fontawesome\.com\/()()()/, "@fortawesome/fontawesome-free"],
 ];

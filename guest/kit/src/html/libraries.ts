@@ -1,10 +1,11 @@
 // Serves the libraries that a page asks a CDN for. The kit holds each one's browser build, compiled and not yet run.
 import manifest from "../../package.json";
-import { define, noop } from "../browser/define";
+import { define } from "../browser/define";
 import { LoadError } from "../fault";
 import { resolveModule, type Module } from "../modules";
 import { differs, readAddress, type Address } from "./address";
 import table from "./scripts.json";
+import { inert } from "./standins";
 
 /** By package and file, the global that each script defines. A package's first file is its main one. */
 const scripts: Record<string, Record<string, string> | undefined> = table;
@@ -28,6 +29,8 @@ const packages: Record<string, ((address: Address) => string) | undefined> = {
   react: () => "react-18",
   "react-dom": () => "react-dom-18",
   recharts: () => "recharts-2",
+  topojson: () => "topojson-client",
+  "highlight.js": () => "@highlightjs/cdn-assets",
 };
 
 /** Scripts that the kit has inside another package. */
@@ -38,22 +41,11 @@ const borrowed: Record<string, [string, string] | undefined> = {
 
 /** The global that each of the kit's modules has as a script. */
 const moduleGlobals: Record<string, string | undefined> = {
-  d3: "d3", lodash: "_", papaparse: "Papa", mathjs: "math", xlsx: "XLSX", tone: "Tone", "date-fns": "dateFns", three: "THREE",
-};
-
-/** Scripts that only style, draw icons, count visits or serve another library, which the check doesn't see. Each gives the globals that pages touch. */
-const inert: Record<string, (() => object) | undefined> = {
-  tailwindcss: () => ({ tailwind: { config: {} } }),
-  "@tailwindcss/browser": () => ({}),
-  "react-is": () => ({}),
-  "google-tag": () => ({}),
-  "@fortawesome/fontawesome-free": () => ({ FontAwesome: { config: {}, dom: { i2svg: async () => {}, watch: noop } } }),
-  "es-module-shims": () => ({}),
-  "@popperjs/core": () => ({}),
+  d3: "d3", lodash: "_", papaparse: "Papa", mathjs: "math", xlsx: "XLSX", tone: "Tone", "date-fns": "dateFns", three: "THREE", axios: "axios",
 };
 
 /** The packages whose newest release on npm is not the one that a script tag with no version gets from us. */
-const outdated = new Set(["react-18", "react-dom-18", "recharts-2", "jquery", "animejs"]);
+const outdated = new Set(["react-18", "react-dom-18", "recharts-2", "jquery", "animejs", "echarts", "p5", "swiper"]);
 
 /** The global that must be there before a script runs. */
 function needOf(name: string, file: string): [global: string, name: string] | undefined {
@@ -72,7 +64,7 @@ function noteVersion(address: Address, kitPackage: string): void {
   }
 }
 
-const builds = /\.(m?js|min|umd|development|production|global|prod|browser|bundle|slim|full|esm(-browser)?|module)\b/g;
+const builds = /\.(m?js|min|umd|development|production|global|prod|browser|bundle|all|slim|full|esm(-browser)?|module)\b/g;
 const stemOf = (path: string) => path.replace(/.*\//, "").replace(builds, "").toLowerCase();
 
 function isMain({ name, path }: Address, main = ""): boolean {
@@ -119,12 +111,20 @@ function hasThree(address: Address, url: string): boolean {
   return isExample ? revisionOf(address) < 148 && !url.includes("/ajax/libs/") : revisionOf(address) <= 160;
 }
 
+const accepted = new Set<string>();
+
 /** Does what <script src> would. A LoadError says why it can't. */
 export function loadScript(url: string, line?: number): void {
   const address = readAddress(url);
   if (!address) throw unknown("script", url, line);
   const { name } = address;
-  if (Object.hasOwn(inert, name)) return void Object.assign(globalThis, inert[name]?.());
+  if (Object.hasOwn(inert, name)) {
+    // A library's plugins have the same name, and must not undo what the page has set since.
+    if (!accepted.has(name)) Object.assign(globalThis, inert[name]?.());
+    return void accepted.add(name);
+  }
+  // These only add a grammar.
+  if (name === "highlight.js" && address.path.includes("languages/")) return;
   if (name === "@babel/standalone") return void (loaded.babel = true);
   const script = scriptAt(address);
   const global = Object.hasOwn(moduleGlobals, name) && isMain(address, name === "mathjs" ? "math" : "") ? moduleGlobals[name] : undefined;
@@ -143,7 +143,7 @@ export function loadScript(url: string, line?: number): void {
   const module = global && kitModule(name);
   if (!module) throw unknown("script", url, line);
   noteVersion(address, name);
-  Object.assign(globalThis, { [global]: name === "lodash" ? module.default : { ...module } });
+  Object.assign(globalThis, { [global]: name === "lodash" || name === "axios" ? module.default : { ...module } });
 }
 
 function kitModule(specifier: string): Module | undefined {
@@ -197,7 +197,10 @@ export function loadModule(url: string, mapsThree: boolean, line?: number): Serv
   const address = readAddress(url);
   if (!address) throw unknown("module", url, line);
   const { name } = address;
-  if (Object.hasOwn(inert, name)) return { exports: {}, exact: false };
+  if (Object.hasOwn(inert, name)) {
+    const globals = inert[name]?.() ?? {};
+    return { exports: { ...globals, default: Object.values(globals)[0] }, exact: false };
+  }
   if (name === "three" && address.verbatim && address.path.includes("/jsm/") && !address.path.includes("/libs/") && revisionOf(address) >= 128 && !mapsThree && !/Noise|Shader\.js/.test(address.path)) {
     throw new LoadError("artifact", `TypeError: Failed to resolve module specifier "three", which "${url}" imports. Add an import map that names it.`, line);
   }

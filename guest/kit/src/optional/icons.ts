@@ -13,6 +13,7 @@ import io5 from "../../node_modules/react-icons/io5/index.mjs" with { type: "tex
 import lu from "../../node_modules/react-icons/lu/index.mjs" with { type: "text" };
 import md from "../../node_modules/react-icons/md/index.mjs" with { type: "text" };
 import ri from "../../node_modules/react-icons/ri/index.mjs" with { type: "text" };
+import * as names from "./icon-names.js";
 
 function iconSet(code: string): object {
   const find = (name: string | symbol) => (typeof name === "string" ? code.indexOf(`export function ${name} (`) : -1);
@@ -33,7 +34,24 @@ function iconSet(code: string): object {
   });
 }
 
+const blankIcon = GenIcon({ tag: "svg", attr: { viewBox: "0 0 24 24" }, child: [] });
+
+/** A set of which the kit has only the names. `listed` gives an icon's name in the text. */
+function namedSet(text: string, listed = (name: string) => name): object {
+  const has = (_: object, name: string | symbol) => typeof name === "string" && new RegExp(` ${listed(name).replace(/\W/g, "")}(:| \\()`).test(text);
+  return new Proxy({}, {
+    has,
+    get: (target, name) => (has(target, name) ? blankIcon : undefined),
+    ownKeys: () => [...text.matchAll(/const (\w+):/g)].map((match) => match[1]),
+    getOwnPropertyDescriptor: () => ({ value: blankIcon, enumerable: true, configurable: true }),
+  });
+}
+
 export const iconSets: Record<string, () => object> = {
   "react-icons": () => ({ IconContext }),
+  ...Object.fromEntries(Object.entries(names).map(([name, text]) => ["react-icons/" + name, () => namedSet(text)])),
+  "@tabler/icons-react": () => namedSet(names.tb, (name) => name.replace(/^Icon/, "Tb")),
+  "@phosphor-icons/react": () => namedSet(names.pi, (name) => "Pi" + name.replace(/Icon$/, "")),
+  "react-feather": () => namedSet(fi, (name) => "Fi" + name),
   ...Object.fromEntries(Object.entries({ ai, bi, bs, fa, fa6, fi, hi, hi2, io, io5, lu, md, ri }).map(([name, code]) => ["react-icons/" + name, () => iconSet(code)])),
 };

@@ -30,6 +30,7 @@ __addLazyModules({
   dayjs: () => commonJS(require("dayjs")),
   "embla-carousel-autoplay": () => require("embla-carousel-autoplay"),
   "prop-types": () => commonJS(require("prop-types")),
+  "qrcode.react": () => require("qrcode.react"),
   "react-chartjs-2": () => require("react-chartjs-2"),
   "react-dropzone": () => require("react-dropzone"),
   "react-hot-toast": () => require("react-hot-toast"),

@@ -12,7 +12,10 @@ import { check } from "./finding";
 import { pace, settle, type Steps } from "./settle";
 
 /** Libraries whose few functions have stayed the same, so that only an error inside them may come of a version. */
-const steady = /^(lucide|canvas-confetti|papaparse|xlsx|aos|jquery|sortablejs)$/;
+const steady = /^(lucide|canvas-confetti|papaparse|xlsx|aos|jquery|sortablejs|dompurify|feather-icons)$/;
+
+/** Libraries that lean on layout, pixels and rare APIs, so that a slip inside one may be our browser's. */
+const measures = /^(echarts|leaflet|p5|sweetalert2|swiper)$/;
 
 /** No version of a library defines a name of the page's, or finds an element that isn't there. */
 const plainFault = /^ReferenceError|^TypeError: .*\b(of|is|was) null\b|is not a valid selector|read-only|to constant/;
@@ -27,6 +30,8 @@ function doubt(text: string, frames: string[]): string | undefined {
   const hidden = builtIns.find((name, i) => name in native.lexicals || Reflect.get(globalThis, name) !== originals[i]);
   if (hidden && frames[0]?.includes("kit-web")) return `The page declares its own ${hidden}, which the check's browser needs.`;
   if (inPage && plainFault.test(text)) return undefined;
+  const measuring = Object.keys(loaded.versions).find((name) => measures.test(name));
+  if (measuring && frames[0]?.includes("kit-scripts") && /^TypeError|NaN/.test(text)) return `This may come of ${measuring}, which needs more of a browser than is here.`;
   const other = [...loaded.differing].find(([name]) => !inPage || !steady.test(name));
   return other && `This may come of a difference of version: ${other[1]}.`;
 }

@@ -63,10 +63,14 @@ const maybeJunk = /undefined|NaN|\[object |Invalid Date|null|Infinity/;
 const junk = /undefined|(?<![A-Za-z\d])NaN|\[object [A-Z]\w*\]|Invalid Date|(?<![\w-]|[:,[] ?\s*(?=null\s*[,}\]]))null(?![\w-])|(?<![A-Za-z])Infinity(?![a-z]{3})/g;
 const verbatim = new Set(["pre", "code", "textarea", "samp"]);
 
+const isInEditor = (word: string) => [...document.getElementsByTagName("textarea")].some(({ value }) => value.includes(word));
+
 function noteJunk(text: string, element: Element, verbatimly: boolean): void {
   for (const { 0: word, index } of text.matchAll(junk)) {
     // A calculator rightly gives Infinity for what we happen to press, and a program's output may hold any value.
     if ((word === "Infinity" && check.step) || (verbatimly && !word.startsWith("[object"))) continue;
+    // A validator's complaint names what it was given, and a viewer shows the data that is in its editor.
+    if (/received $/i.test(text.slice(0, index)) || (word === "null" && isInEditor(word))) continue;
     const line = lineOfElement(element);
     const key = `${word} ${line}`;
     if (seen.has(key) || seen.size >= maxSeen) continue;

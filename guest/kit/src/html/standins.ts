@@ -1,0 +1,71 @@
+// Scripts that are accepted and not run: they only style, draw, typeset, count visits or serve another library.
+import { never, noop, noops } from "../browser/define";
+import { partOf } from "../browser/madeup";
+import { unusableValue } from "../unusable";
+
+const none = () => ({});
+const done = async () => {};
+
+function mathJax() {
+  const typesetting = { ...noops("typeset typesetClear texReset"), typesetPromise: done, Hub: noops("Config Queue Typeset") };
+  // The page's settings are in the same global.
+  return { MathJax: partOf("MathJax", { ...Reflect.get(globalThis, "MathJax"), ...typesetting, startup: { promise: done(), ...noops("defaultReady defaultPageReady") } }) };
+}
+
+function plotly() {
+  function holder(target: string | Element | null): Element {
+    const element = typeof target === "string" ? document.getElementById(target) : target;
+    if (element) return element;
+    throw new Error(typeof target === "string" ? `No DOM element with id '${target}' exists on the page.` : "DOM element provided is null or undefined");
+  }
+  function plot(target: string | Element, data: unknown = [], layout: unknown = {}): Promise<Element> {
+    const element = Object.assign(holder(target), { data, layout }, noops("on once removeListener removeAllListeners"));
+    if (!element.querySelector("svg")) element.append(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
+    return Promise.resolve(element);
+  }
+  const changes = "addFrames addTraces animate deleteTraces extendTraces purge redraw relayout restyle update".split(" ").map((name) => [name, (target: string) => Promise.resolve(holder(target))]);
+  return { Plotly: partOf("Plotly", { ...Object.fromEntries(changes), newPlot: plot, react: plot, Plots: { resize: noop }, toImage: never, downloadImage: never }) };
+}
+
+function apexCharts() {
+  function ApexCharts(element: Element | null) {
+    async function render(): Promise<void> {
+      if (!element) throw new Error("Element not found");
+      element.append(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
+    }
+    return partOf("ApexCharts", { render, updateOptions: done, updateSeries: done, ...noops("appendData destroy hideSeries resetSeries showSeries toggleSeries") });
+  }
+  return { ApexCharts };
+}
+
+function mermaid() {
+  return { mermaid: partOf("Mermaid", { ...noops("initialize contentLoaded"), init: done, run: done, parse: async () => true, render: async () => ({ svg: "<svg></svg>", bindFunctions: noop }) }) };
+}
+
+/** For a button that exports: loading the script is fine, and using it is our lack. */
+const unusable = (name: string, global: string) => [name, () => ({ [global]: unusableValue(name) })] as const;
+
+/** By package, what gives the globals that pages touch. The first is the module's default export. */
+export const inert: Record<string, (() => object) | undefined> = {
+  tailwindcss: () => ({ tailwind: { config: {} } }),
+  "@tailwindcss/browser": none,
+  "react-is": none,
+  "google-tag": none,
+  "es-module-shims": none,
+  "@popperjs/core": none,
+  "@fortawesome/fontawesome-free": () => ({ FontAwesome: { config: {}, dom: { i2svg: done, watch: noop } } }),
+  "@iconify/iconify": () => ({ Iconify: partOf("Iconify", { scan: noop }) }),
+  "iconify-icon": none,
+  ionicons: none,
+  "@phosphor-icons/web": none,
+  "particles.js": () => ({ particlesJS: Object.assign(() => {}, { load: noop }), pJSDom: unusableValue("particles.js") }),
+  prismjs: () => ({ Prism: partOf("Prism", { ...noops("highlightAll highlightAllUnder highlightElement"), highlight: (code: string) => code.replace(/&/g, "&amp;").replace(/</g, "&lt;"), languages: {} }) }),
+  apexcharts: apexCharts,
+  mathjax: mathJax,
+  mermaid,
+  "plotly.js": plotly,
+  ...Object.fromEntries([
+    unusable("jspdf", "jspdf"), unusable("html2canvas", "html2canvas"), unusable("html2pdf.js", "html2pdf"), unusable("jszip", "JSZip"), unusable("file-saver", "saveAs"),
+  ]),
+  "jspdf-autotable": none,
+};

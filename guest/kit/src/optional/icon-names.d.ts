@@ -1,0 +1,1 @@
+export const cg: string, ci: string, di: string, fc: string, gi: string, go: string, gr: string, im: string, lia: string, pi: string, rx: string, si: string, sl: string, tb: string, tfi: string, ti: string, vsc: string, wi: string;

@@ -1,0 +1,19 @@
+// The declarations of react-icons' sets, as text. This is no TypeScript, which would take them for types.
+export { default as cg } from "../../node_modules/react-icons/cg/index.d.ts" with { type: "text" };
+export { default as ci } from "../../node_modules/react-icons/ci/index.d.ts" with { type: "text" };
+export { default as di } from "../../node_modules/react-icons/di/index.d.ts" with { type: "text" };
+export { default as fc } from "../../node_modules/react-icons/fc/index.d.ts" with { type: "text" };
+export { default as gi } from "../../node_modules/react-icons/gi/index.d.ts" with { type: "text" };
+export { default as go } from "../../node_modules/react-icons/go/index.d.ts" with { type: "text" };
+export { default as gr } from "../../node_modules/react-icons/gr/index.d.ts" with { type: "text" };
+export { default as im } from "../../node_modules/react-icons/im/index.d.ts" with { type: "text" };
+export { default as lia } from "../../node_modules/react-icons/lia/index.d.ts" with { type: "text" };
+export { default as pi } from "../../node_modules/react-icons/pi/index.d.ts" with { type: "text" };
+export { default as rx } from "../../node_modules/react-icons/rx/index.d.ts" with { type: "text" };
+export { default as si } from "../../node_modules/react-icons/si/index.d.ts" with { type: "text" };
+export { default as sl } from "../../node_modules/react-icons/sl/index.d.ts" with { type: "text" };
+export { default as tb } from "../../node_modules/react-icons/tb/index.d.ts" with { type: "text" };
+export { default as tfi } from "../../node_modules/react-icons/tfi/index.d.ts" with { type: "text" };
+export { default as ti } from "../../node_modules/react-icons/ti/index.d.ts" with { type: "text" };
+export { default as vsc } from "../../node_modules/react-icons/vsc/index.d.ts" with { type: "text" };
+export { default as wi } from "../../node_modules/react-icons/wi/index.d.ts" with { type: "text" };
