@@ -39,7 +39,8 @@ func Sheet(given string) (clean string, dropped []string) {
 		part.Reset()
 		if kind == css.RightBraceToken {
 			s.end()
-		} else if kind == css.ErrorToken {
+		}
+		if kind == css.ErrorToken {
 			return s.out.String() + strings.Repeat("}", s.depth), s.dropped
 		}
 	}

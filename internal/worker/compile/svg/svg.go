@@ -126,7 +126,8 @@ func (p *parser) declaration() {
 
 // misc passes what may stand around the root.
 func (p *parser) misc() {
-	for p.space() || p.comment() || p.instruction() {
+	for more := true; more; {
+		more = p.space() || p.comment() || p.instruction()
 	}
 }
 
