@@ -42,7 +42,8 @@ var (
 var installed = [][3]string{
 	{"chart.js", "3", "chart.js-3"}, {"three.js", "", "three-r128"}, {"three", "0.128", "three-r128"}, {"react", "18", "react-18"},
 	{"react-dom", "18", "react-dom-18"}, {"recharts", "2", "recharts-2"}, {"lodash.js", "", "lodash"}, {"moment.js", "", "moment"},
-	{"p5.js", "", "p5"}, {"highlight.js", "", "@highlightjs/cdn-assets"}, {"babel-standalone", "", "@babel/standalone"}, {"tailwindcss", "", "@tailwindcss/browser"},
+	{"p5.js", "", "p5"}, {"sortable", "", "sortablejs"},
+	{"highlight.js", "", "@highlightjs/cdn-assets"}, {"babel-standalone", "", "@babel/standalone"}, {"tailwindcss", "", "@tailwindcss/browser"},
 }
 
 // mains are the files that a CDN gives for a package's own name.
