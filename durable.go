@@ -6,17 +6,17 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/run"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 // The errors of durable runs. Test for them with errors.Is.
 var (
 	// ErrRunExists: Start was given the ID of a stored run.
-	ErrRunExists = sqlite.ErrExists
+	ErrRunExists = store.ErrExists
 	// ErrRunNotFound: the store has no run with that id.
-	ErrRunNotFound = sqlite.ErrNotFound
+	ErrRunNotFound = store.ErrNotFound
 	// ErrRunBusy: a live process, perhaps this one, owns the run.
-	ErrRunBusy = sqlite.ErrBusy
+	ErrRunBusy = store.ErrBusy
 	// ErrReplay: the realm can't be rebuilt from the record. The error names the
 	// first place at which that shows, and the record is unchanged.
 	ErrReplay = run.ErrReplay
@@ -26,7 +26,7 @@ var (
 	// or [Run.Decide] was given the key of another call.
 	ErrNothingPending = run.ErrNothingPending
 	// ErrStore: the store is full, damaged, unreachable, or from a newer version.
-	ErrStore = sqlite.ErrStore
+	ErrStore = store.ErrStore
 )
 
 // ResumeOptions gives a stored run again what no record can hold. The fields are

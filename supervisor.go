@@ -89,7 +89,7 @@ func Open(ctx context.Context, options Options) (*Supervisor, error) {
 		provider.Close()
 		return nil, err
 	}
-	return (*Supervisor)(host.New(provider, options.StateDir)), nil
+	return (*Supervisor)(host.New(provider, run.StoreOptions{Dir: options.StateDir})), nil
 }
 
 // Close kills the workers of any runs that are still open.

@@ -16,6 +16,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
 	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 	"github.com/cellblock-run/cellblock/internal/testing/testrig"
 )
 
@@ -182,12 +183,12 @@ func (r *durableRig) sql(statement string) (n int) {
 	return n
 }
 
-func (r *durableRig) claim(id string) (*sqlite.Store, *sqlite.Log) {
+func (r *durableRig) claim(id string) (*store.Store, *store.Log) {
 	r.Helper()
 	runs, err := sqlite.Open(r.dir, false)
 	r.must(err)
 	r.Cleanup(runs.Close)
-	run, err := runs.Claim(context.Background(), id, nil, sqlite.Quota{})
+	run, err := runs.Claim(context.Background(), id, nil, store.Quota{})
 	r.must(err)
 	return runs, run
 }
@@ -203,7 +204,7 @@ func (r *durableRig) forgeWith(from, to string, adjust func(*journal.Settings), 
 	runs, original := r.claim(from)
 	defer original.Close()
 	adjust(&original.Settings)
-	copied, err := runs.Create(to, "", original.Settings, journal.Build{}, nil, sqlite.Quota{})
+	copied, err := runs.Create(to, "", original.Settings, journal.Build{}, nil, store.Quota{})
 	r.must(err)
 	defer copied.Close()
 	for frame, err := range original.Frames(nil) {

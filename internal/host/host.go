@@ -15,8 +15,8 @@ type Supervisor struct {
 }
 
 // New touches nothing on disk.
-func New(provider *workers.Provider, stateDir string) *Supervisor {
-	return &Supervisor{workers: provider, runs: run.NewRunner(stateDir)}
+func New(provider *workers.Provider, where run.StoreOptions) *Supervisor {
+	return &Supervisor{workers: provider, runs: run.NewRunner(where)}
 }
 
 // For returns a view that starts every worker on a tenant's behalf. All else is shared, Close too.

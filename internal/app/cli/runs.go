@@ -14,7 +14,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/app/report"
 	"github.com/cellblock-run/cellblock/internal/host/run"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 	"github.com/cellblock-run/cellblock/internal/shared/clip"
 	"github.com/spf13/cobra"
 )
@@ -58,7 +58,7 @@ func (c *runsCommand) setAge(text string) error {
 
 func (c *runsCommand) with(do func(context.Context, *run.Runner, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		runs := run.NewRunner("")
+		runs := run.NewRunner(run.StoreOptions{})
 		defer runs.Close()
 		return c.app.blameHost(do(cmd.Context(), runs, args))
 	}
@@ -66,7 +66,7 @@ func (c *runsCommand) with(do func(context.Context, *run.Runner, []string) error
 
 // blameHost gives a failure of the store the exit code of a host that can't be set up.
 func (a *app) blameHost(err error) error {
-	if !errors.Is(err, sqlite.ErrStore) {
+	if !errors.Is(err, store.ErrStore) {
 		return err
 	}
 	fmt.Fprintln(a.stderr, "supervisor:", err)

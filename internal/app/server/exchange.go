@@ -17,7 +17,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
 	"github.com/cellblock-run/cellblock/internal/host/jail"
 	"github.com/cellblock-run/cellblock/internal/host/run"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 const streamType = "application/x-ndjson"
@@ -174,7 +174,7 @@ func (s *Server) word(err error) *refusal.Error {
 	switch {
 	case errors.Is(err, cellblock.ErrRunNotFound):
 		return refusal.New(refusal.NotFound, "This tenant has no such run.")
-	case errors.Is(err, sqlite.ErrQuota):
+	case errors.Is(err, store.ErrQuota):
 		return refusal.New(refusal.TooManyRuns, "This tenant's durable runs fill its part of the store (maxStoredBytes). Delete some. If this run is now interrupted, then wait for it.")
 	case errors.Is(err, cellblock.ErrRunBusy):
 		return refusal.New(refusal.Conflict, "Another process has this run open.")

@@ -18,7 +18,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/host/cache/packages"
 	"github.com/cellblock-run/cellblock/internal/host/flows/dispatch"
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 	"github.com/cellblock-run/cellblock/internal/shared/value"
 	"github.com/cellblock-run/cellblock/internal/wire"
 )
@@ -47,7 +47,7 @@ type Options struct {
 	// FlowsOf gives again the catalog of an unfinished frame that was begun with a label.
 	FlowsOf func(label string) (cell.Catalog, error)
 	// Quota bounds a durable run's part of the store.
-	Quota sqlite.Quota
+	Quota store.Quota
 	// Request is recorded with a new durable run.
 	Request journal.Request
 	// HasResult is asked about a call that was sent before an interruption, just before the

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 func notRun(reason cell.Reason, message string) cell.Outcome {
@@ -96,7 +96,7 @@ func (d *difference) Error() string {
 
 // explain names the run in an error that its record can't be followed.
 func (r *Run) explain(err error) error {
-	if errors.As(err, new(*difference)) || errors.Is(err, sqlite.ErrSecret) {
+	if errors.As(err, new(*difference)) || errors.Is(err, store.ErrSecret) {
 		return fmt.Errorf("run %q: %w: %s; the record is unchanged", r.id, ErrReplay, r.secrets.Text(err.Error()))
 	}
 	return err

@@ -13,7 +13,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/host/flows/dispatch"
 	"github.com/cellblock-run/cellblock/internal/host/flows/redact"
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 	"github.com/cellblock-run/cellblock/internal/host/run/tree"
 	"github.com/cellblock-run/cellblock/internal/host/workers"
 )
@@ -43,7 +43,7 @@ type Run struct {
 	mu          sync.Mutex // held for a whole frame
 	log         journal.Log
 	memory      *journal.Memory // the log, unless the run is durable
-	stored      *sqlite.Log     // the log, if it is
+	stored      *store.Log      // the log, if it is
 	frames      int
 	bindings    []cell.Binding
 	checkpoints dispatch.Checkpoints

@@ -17,7 +17,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/host/cache/assets"
 	"github.com/cellblock-run/cellblock/internal/host/flows/dispatch"
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 	"github.com/cellblock-run/cellblock/internal/host/workers"
 	"github.com/cellblock-run/cellblock/internal/wire"
 )
@@ -33,21 +33,21 @@ var (
 
 // Runner starts and resumes one supervisor's runs, and has their store.
 type Runner struct {
-	stateDir string
+	where    StoreOptions
 	catalogs dispatch.Cache
 	// open ends at Close.
 	open  context.Context
 	close context.CancelFunc
 
 	mu      sync.Mutex
-	store   *sqlite.Store // nil until it is needed
+	store   *store.Store // nil until it is needed
 	builds  map[workers.Job]journal.Build
 	durable map[*Run]bool
 }
 
-// NewRunner touches nothing on disk.
-func NewRunner(stateDir string) *Runner {
-	rn := &Runner{stateDir: stateDir, builds: map[workers.Job]journal.Build{}, durable: map[*Run]bool{}}
+// NewRunner touches neither disk nor database.
+func NewRunner(where StoreOptions) *Runner {
+	rn := &Runner{where: where, builds: map[workers.Job]journal.Build{}, durable: map[*Run]bool{}}
 	rn.open, rn.close = context.WithCancel(context.Background())
 	return rn
 }
@@ -105,7 +105,7 @@ func (rn *Runner) Start(ctx context.Context, provider *workers.Provider, o Optio
 		if err := r.startWorker(0); err != nil || o.ID == "" {
 			return err
 		}
-		return r.claim(ctx, true, func(s *sqlite.Store) (*sqlite.Log, error) {
+		return r.claim(ctx, true, func(s *store.Store) (*store.Log, error) {
 			return s.Create(o.ID, o.Label, settings, r.build, r.secrets, o.Quota)
 		})
 	})
@@ -114,7 +114,7 @@ func (rn *Runner) Start(ctx context.Context, provider *workers.Provider, o Optio
 // Resume claims a stored run and rebuilds its realm, up to any unfinished frame.
 func (rn *Runner) Resume(ctx context.Context, provider *workers.Provider, o Options) (*Run, error) {
 	return rn.newRun(ctx, provider, o, func(r *Run) error {
-		if err := r.claim(ctx, false, func(s *sqlite.Store) (*sqlite.Log, error) { return s.Claim(ctx, o.ID, r.secrets, o.Quota) }); err != nil {
+		if err := r.claim(ctx, false, func(s *store.Store) (*store.Log, error) { return s.Claim(ctx, o.ID, r.secrets, o.Quota) }); err != nil {
 			return err
 		}
 		r.settings = r.stored.Settings
@@ -126,7 +126,7 @@ func (rn *Runner) Resume(ctx context.Context, provider *workers.Provider, o Opti
 }
 
 // claim makes the run durable.
-func (r *Run) claim(ctx context.Context, create bool, from func(*sqlite.Store) (*sqlite.Log, error)) error {
+func (r *Run) claim(ctx context.Context, create bool, from func(*store.Store) (*store.Log, error)) error {
 	rn := r.runner
 	s, err := rn.openStore(r.id, create)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 // A request with a key is carried out once. Its key is kept only if it began something:
@@ -75,7 +75,7 @@ func (tb *Table) findOrOpen(ctx context.Context, t *tenant.Tenant, spec Spec) (*
 	case err == nil:
 		h, err := tb.Find(ctx, t, first.Run[len(storePrefix(t)):])
 		return h, true, err
-	case spec.Durable && !errors.Is(err, sqlite.ErrNotFound): // a broken store stops only the runs that need it
+	case spec.Durable && !errors.Is(err, store.ErrNotFound): // a broken store stops only the runs that need it
 		return nil, false, err
 	}
 	h, err := tb.Open(ctx, t, spec)
@@ -83,7 +83,7 @@ func (tb *Table) findOrOpen(ctx context.Context, t *tenant.Tenant, spec Spec) (*
 }
 
 func explainRepeat(err error) error {
-	if errors.Is(err, sqlite.ErrRepeat) {
+	if errors.Is(err, store.ErrRepeat) {
 		return refusal.New(refusal.Conflict, "Another process has just carried out the request with this Idempotency-Key.")
 	}
 	return err
@@ -103,7 +103,7 @@ func (h *Handle) FeedOnce(ctx context.Context, c cell.Cell, request journal.Requ
 	}
 	first, err := h.requested(ctx, request.Key)
 	switch {
-	case errors.Is(err, sqlite.ErrNotFound):
+	case errors.Is(err, store.ErrNotFound):
 		return h.feed(ctx, c, request)
 	case err != nil:
 		return Step{}, err
@@ -122,11 +122,11 @@ func (h *Handle) requested(ctx context.Context, key string) (firstRequest, error
 	h.mu.Unlock()
 	switch {
 	case underWay && w.request.Key == key:
-		return firstRequest{Requested: sqlite.Requested{Request: w.request}, work: w}, nil
+		return firstRequest{Requested: store.Requested{Request: w.request}, work: w}, nil
 	case kept != nil:
-		return firstRequest{Requested: sqlite.Requested{Request: kept.request, Frame: kept.index}, kept: kept}, nil
+		return firstRequest{Requested: store.Requested{Request: kept.request, Frame: kept.index}, kept: kept}, nil
 	case !h.durable():
-		return firstRequest{}, sqlite.ErrNotFound
+		return firstRequest{}, store.ErrNotFound
 	}
 	stored, err := h.table.sup.Runs().Requested(ctx, key)
 	return firstRequest{Requested: stored}, err
@@ -134,7 +134,7 @@ func (h *Handle) requested(ctx context.Context, key string) (firstRequest, error
 
 // firstRequest has work if that was under way, and kept if the run isn't durable.
 type firstRequest struct {
-	sqlite.Requested
+	store.Requested
 	work *work
 	kept *keyedFrame
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/host/run"
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 func TestCellIsAnsweredWithItsOwnFrameOrFailure(t *testing.T) {
@@ -27,7 +27,7 @@ func TestCellIsAnsweredWithItsOwnFrameOrFailure(t *testing.T) {
 	request := journal.Request{Key: "key", Body: "body"}
 	refused := r.began(h.FeedOnce(t.Context(), cell.Cell{Source: "// " + strings.Repeat("x", 32<<10)}, request))
 	for _, step := range []Step{r.began(h.Continue(t.Context())), refused} {
-		if view, err := step.Await(t.Context(), nil); !errors.Is(err, sqlite.ErrQuota) {
+		if view, err := step.Await(t.Context(), nil); !errors.Is(err, store.ErrQuota) {
 			t.Errorf("got %+v and %v", view.Frame, err)
 		}
 	}

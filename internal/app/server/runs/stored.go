@@ -8,7 +8,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 func summarise(t *tenant.Tenant, info cell.RunInfo) Summary {
@@ -34,7 +34,7 @@ func (tb *Table) load(ctx context.Context, t *tenant.Tenant, id string) (*Handle
 		last = &frame
 		return nil
 	})
-	if errors.Is(err, sqlite.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
 		return nil, errNotFound
 	} else if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (tb *Table) Delete(ctx context.Context, t *tenant.Tenant, id string) error 
 		return errNotFound
 	}
 	err := tb.remove(ctx, t, id)
-	if errors.Is(err, sqlite.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
 		return errNotFound
 	} else if err == nil {
 		t.Log.Info().Str("run", id).Msg("run closed")

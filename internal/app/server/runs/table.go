@@ -18,7 +18,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
 	"github.com/cellblock-run/cellblock/internal/host"
 	"github.com/cellblock-run/cellblock/internal/host/run"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 // Config says how long an unused run keeps what it has.
@@ -120,7 +120,7 @@ func (tb *Table) newHandle(t *tenant.Tenant, id string, durable bool, limits cel
 	h.unsent, h.options.FlowsOf, h.options.FileRoom = t.Unsent.Claim(), h.labelledFlows, h.fileRoom
 	h.options.AwaitRoom = func(ctx context.Context, bytes int64) { _ = h.unsent.Cover(ctx, bytes) }
 	if durable {
-		h.options.ID, h.options.Quota = storePrefix(t)+id, sqlite.Quota{Prefix: storePrefix(t), Bytes: t.Terms().MaxStoredBytes}
+		h.options.ID, h.options.Quota = storePrefix(t)+id, store.Quota{Prefix: storePrefix(t), Bytes: t.Terms().MaxStoredBytes}
 	}
 	h.life, h.end = context.WithCancel(context.Background())
 	h.workers, h.endWorkers = context.WithCancel(context.Background())

@@ -17,7 +17,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
 	"github.com/cellblock-run/cellblock/internal/host"
 	"github.com/cellblock-run/cellblock/internal/host/run"
-	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 	"github.com/cellblock-run/cellblock/internal/testing/testrig"
 )
 
@@ -230,7 +230,7 @@ func TestTenantIsHeldToItsQuotas(t *testing.T) {
 
 	r.feed(durable, large.Source, Idle)
 	durable = r.restart(durable, Idle, 1)
-	if _, err := r.began(durable.Feed(t.Context(), large)).Await(t.Context(), nil); !errors.Is(err, sqlite.ErrQuota) {
+	if _, err := r.began(durable.Feed(t.Context(), large)).Await(t.Context(), nil); !errors.Is(err, store.ErrQuota) {
 		t.Errorf("a resumed run past maxStoredBytes got %v", err)
 	}
 	if r.own.CPU.Total() == 0 || r.other.CPU.Total() != 0 {

@@ -1,6 +1,6 @@
 // Package journal is the history of a run from which its realm can be rebuilt:
 // each cell, each call and each result, and how each frame ended. A run that
-// isn't durable keeps it in a [Memory]; package sqlite keeps it on disk.
+// isn't durable keeps it in a [Memory]; package store keeps it on disk.
 package journal
 
 import (

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 // A claim is a lock on one byte of the lock file: the byte at the run's number.
@@ -17,21 +19,21 @@ type claim struct{ file *os.File }
 const (
 	// setupSlot is held while the database is opened.
 	setupSlot = 0
-	// userSlot is shared by every open Store, and held alone for a rewrite.
+	// userSlot is shared by every open store, and held alone for a rewrite.
 	userSlot = 1 << 62
 	// rewriteSlot is held while the database is written over.
 	rewriteSlot = userSlot + 1
 )
 
-func (s *Store) openLocks() (*os.File, error) {
+func (s *database) openLocks() (*os.File, error) {
 	return os.OpenFile(filepath.Join(s.dir, "runs.lock"), os.O_RDWR|os.O_CREATE, 0o600)
 }
 
-func (s *Store) lock(slot int64, wait bool) (*claim, error) {
+func (s *database) lock(slot int64, wait bool) (*claim, error) {
 	return s.lockAs(slot, unix.F_WRLCK, wait)
 }
 
-func (s *Store) lockAs(slot int64, kind int16, wait bool) (*claim, error) {
+func (s *database) lockAs(slot int64, kind int16, wait bool) (*claim, error) {
 	file, err := s.openLocks()
 	if err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func (s *Store) lockAs(slot int64, kind int16, wait bool) (*claim, error) {
 	}
 	file.Close()
 	if errors.Is(err, unix.EAGAIN) {
-		return nil, ErrBusy
+		return nil, store.ErrBusy
 	}
 	return nil, err
 }

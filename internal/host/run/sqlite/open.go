@@ -1,5 +1,4 @@
-// Package sqlite keeps the journals of durable runs in one SQLite database.
-// docs/durable.md describes the format, which every later version must read.
+// Package sqlite is the store's database for one host: a SQLite file, with kernel locks for claims.
 package sqlite
 
 import (
@@ -18,14 +17,8 @@ import (
 	"golang.org/x/sys/unix"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
-)
 
-// The errors that callers tell apart.
-var (
-	ErrStore    = errors.New("the run store failed")
-	ErrExists   = errors.New("it already exists")
-	ErrNotFound = errors.New("there is no such run")
-	ErrBusy     = errors.New("another owner has it open")
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 // File is the database's name in its directory.
@@ -110,8 +103,8 @@ END;
 `,
 }
 
-// Store is safe for concurrent use, by several processes too.
-type Store struct {
+// database is safe for concurrent use, by several processes too.
+type database struct {
 	dir  string
 	db   *sql.DB
 	user *claim
@@ -136,40 +129,40 @@ func DefaultDir() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", fmt.Errorf("%w: it has no directory (%w); set CELLBLOCK_STATE", ErrStore, err)
+		return "", fmt.Errorf("%w: it has no directory (%w); set CELLBLOCK_STATE", store.ErrStore, err)
 	}
 	return filepath.Join(home, ".local", "state", "cellblock"), nil
 }
 
 // Open opens the store in the directory that [Dir] gives. Unless create is set,
-// it makes nothing, and a missing store is ErrNotFound.
-func Open(given string, create bool) (*Store, error) {
+// it makes nothing, and a missing store is store.ErrNotFound.
+func Open(given string, create bool) (*store.Store, error) {
 	dir, err := Dir(given)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: dir}
+	s := &database{dir: dir}
 	if _, err := os.Stat(s.path()); !create && errors.Is(err, os.ErrNotExist) {
-		return nil, ErrNotFound
+		return nil, store.ErrNotFound
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, s.fault(err)
+		return nil, s.Fault(err)
 	}
 	// SQLite does not wait for another process while it turns WAL on.
 	setup, err := s.lock(setupSlot, true)
 	if err != nil {
-		return nil, s.fault(err)
+		return nil, s.Fault(err)
 	}
 	defer setup.release()
 	if err := s.makePrivate(); err != nil {
-		return nil, s.fault(err)
+		return nil, s.Fault(err)
 	}
 	query := url.Values{"_txlock": {"immediate"}, "_pragma": {
 		"busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)", "journal_size_limit(8388608)",
 		"wal_autocheckpoint(256)",
 	}}
 	if s.user, err = s.lockAs(userSlot, unix.F_RDLCK, true); err != nil {
-		return nil, s.fault(err)
+		return nil, s.Fault(err)
 	}
 	s.db = sql.OpenDB(connector{s, (&url.URL{Scheme: "file", Path: s.path(), RawQuery: query.Encode()}).String()})
 	s.db.SetMaxOpenConns(1) // writers queue here, where SQLite would have them poll
@@ -180,20 +173,20 @@ func Open(given string, create bool) (*Store, error) {
 	// On a full disk it opens all the same, so that runs can be deleted.
 	if s.behind.Store(full(err)); err != nil && !full(err) {
 		s.Close()
-		return nil, s.fault(err)
+		return nil, s.Fault(err)
 	}
 	s.keepReserve()
-	return s, nil
+	return store.New(s), nil
 }
 
 // Close closes the database. Every write is on disk already.
-func (s *Store) Close() {
+func (s *database) Close() {
 	_ = s.db.Close()
 	s.user.release()
 }
 
 // catchUp does what Open had no room for.
-func (s *Store) catchUp() error {
+func (s *database) catchUp() error {
 	if !s.behind.Load() {
 		return nil
 	}
@@ -207,11 +200,11 @@ func (s *Store) catchUp() error {
 	return err
 }
 
-func (s *Store) path() string { return filepath.Join(s.dir, File) }
+func (s *database) path() string { return filepath.Join(s.dir, File) }
 
 // makePrivate creates the database owner-only; SQLite gives its side files the same
 // mode. It must not open one that exists: closing that would drop this process's locks.
-func (s *Store) makePrivate() error {
+func (s *database) makePrivate() error {
 	info, err := os.Stat(s.path())
 	if errors.Is(err, os.ErrNotExist) {
 		file, err := os.OpenFile(s.path(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -247,7 +240,7 @@ func schemaVersion(ctx context.Context, db session) (int, error) {
 	return version, nil
 }
 
-func (s *Store) migrate() error {
+func (s *database) migrate() error {
 	version, err := schemaVersion(context.Background(), s.db)
 	if err != nil {
 		return err
@@ -273,14 +266,14 @@ func (s *Store) migrate() error {
 }
 
 // write takes no context: an event that has happened is recorded, whoever has stopped waiting.
-func (s *Store) write(change func(*sql.Tx) error) error {
+func (s *database) write(change func(*sql.Tx) error) error {
 	if err := s.catchUp(); err != nil {
 		return err
 	}
 	return s.transact(change)
 }
 
-func (s *Store) transact(change func(*sql.Tx) error) error {
+func (s *database) transact(change func(*sql.Tx) error) error {
 	tx, err := s.db.Begin()
 	if err != nil {
 		return err
@@ -292,31 +285,26 @@ func (s *Store) transact(change func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
-// damage is a record that SQLite can read, and that is not what was written.
-type damage string
-
-func (d damage) Error() string { return string(d) }
-
-// fault gives an error its file and its remedy.
-func (s *Store) fault(err error) error {
-	if err == nil || errors.Is(err, ErrQuota) || errors.Is(err, ErrRepeat) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+// Fault gives an error its file and its remedy.
+func (s *database) Fault(err error) error {
+	if err == nil || errors.Is(err, store.ErrQuota) || errors.Is(err, store.ErrTooMany) || errors.Is(err, store.ErrRepeat) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	code := 0
 	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
 		code = cause.Code() & 0xff
 	}
-	_, damaged := errors.AsType[damage](err)
+	_, damaged := errors.AsType[store.Damage](err)
 	switch {
 	case code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR:
 		return fmt.Errorf("%w: %s can't be written or read, perhaps because the disk is full (%w); what it had recorded is kept, so make room and resume",
-			ErrStore, s.path(), err)
+			store.ErrStore, s.path(), err)
 	case errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE):
-		return fmt.Errorf("%w: %s: %w; keep fewer runs open at once, or raise ulimit -n", ErrStore, s.path(), err)
+		return fmt.Errorf("%w: %s: %w; keep fewer runs open at once, or raise ulimit -n", store.ErrStore, s.path(), err)
 	case damaged || code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB:
-		return fmt.Errorf("%w: %s is damaged (%w); restore it from a backup, or move it away to start an empty one", ErrStore, s.path(), err)
+		return fmt.Errorf("%w: %s is damaged (%w); restore it from a backup, or move it away to start an empty one", store.ErrStore, s.path(), err)
 	case errors.As(err, new(*os.PathError)) || code == codes.SQLITE_CANTOPEN || code == codes.SQLITE_READONLY:
-		return fmt.Errorf("%w: %s: %w; set CELLBLOCK_STATE to a directory that you can write", ErrStore, s.path(), err)
+		return fmt.Errorf("%w: %s: %w; set CELLBLOCK_STATE to a directory that you can write", store.ErrStore, s.path(), err)
 	}
-	return fmt.Errorf("%w: %s: %w", ErrStore, s.path(), err)
+	return fmt.Errorf("%w: %s: %w", store.ErrStore, s.path(), err)
 }

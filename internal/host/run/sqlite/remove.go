@@ -4,7 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"time"
+
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 // Deleting is the remedy for a full disk, where a migration may still be waiting
@@ -26,29 +27,27 @@ type removal struct {
 	owned   bool // one was passed over
 }
 
-// Remove deletes a run that nobody owns.
-func (s *Store) Remove(ctx context.Context, id string) error {
+// Remove implements store.Database.
+func (s *database) Remove(ctx context.Context, id string) error {
 	r := &removal{where: "id = ?", args: []any{id}}
 	switch err := s.remove(ctx, r); {
 	case err != nil || len(r.removed) > 0:
 		return err
 	case r.owned:
-		return named(id, ErrBusy)
+		return store.Named(id, &store.BusyError{})
 	}
-	return named(id, ErrNotFound)
+	return store.Named(id, store.ErrNotFound)
 }
 
-// Prune deletes the runs under prefix that were last changed before a time and
-// that nobody owns. It returns their ids, after an error too.
-func (s *Store) Prune(ctx context.Context, prefix string, before time.Time) ([]string, error) {
-	roundedUp := before.Add(time.Millisecond - 1).UnixMilli()
-	r := &removal{where: "id >= ? AND id < ? AND updated_ms < ?", args: []any{prefix, prefix + "\xff", roundedUp}}
+// Prune implements store.Database.
+func (s *database) Prune(ctx context.Context, prefix string, beforeMs int64) ([]string, error) {
+	r := &removal{where: "id >= ? AND id < ? AND updated_ms < ?", args: []any{prefix, store.PrefixEnd(prefix), beforeMs}}
 	err := s.remove(ctx, r)
 	return r.removed, err
 }
 
 // remove tries three ways, each of which needs less room on the store's disk than the last.
-func (s *Store) remove(ctx context.Context, r *removal) error {
+func (s *database) remove(ctx context.Context, r *removal) error {
 	err := s.delete(ctx, s.db, r)
 	wasFull := full(err)
 	if wasFull {
@@ -65,11 +64,11 @@ func (s *Store) remove(ctx context.Context, r *removal) error {
 		s.shrink(ctx, wasFull)
 	}
 	s.keepReserve()
-	return s.fault(err)
+	return s.Fault(err)
 }
 
 // deleteSparingly does not zero the freed pages, each of which would be written to the WAL.
-func (s *Store) deleteSparingly(ctx context.Context, r *removal) error {
+func (s *database) deleteSparingly(ctx context.Context, r *removal) error {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return err
@@ -82,7 +81,7 @@ func (s *Store) deleteSparingly(ctx context.Context, r *removal) error {
 	return errors.Join(err, restored)
 }
 
-func (s *Store) delete(ctx context.Context, db session, r *removal) error {
+func (s *database) delete(ctx context.Context, db session, r *removal) error {
 	if version, err := schemaVersion(ctx, db); err != nil || version == 0 {
 		return err
 	}
@@ -94,15 +93,15 @@ func (s *Store) delete(ctx context.Context, db session, r *removal) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		held, err := s.lock(run.number, false)
-		if errors.Is(err, ErrBusy) {
+		held, err := s.lock(run.Number, false)
+		if errors.Is(err, store.ErrBusy) {
 			r.owned = true
 			continue
 		} else if err != nil {
 			return err
 		}
 		// Its last owner may have changed it meanwhile.
-		result, err := db.ExecContext(context.WithoutCancel(ctx), "DELETE FROM runs WHERE run = ? AND "+r.where, append([]any{run.number}, r.args...)...)
+		result, err := db.ExecContext(context.WithoutCancel(ctx), "DELETE FROM runs WHERE run = ? AND "+r.where, append([]any{run.Number}, r.args...)...)
 		held.release()
 		if err != nil {
 			return err
@@ -114,16 +113,16 @@ func (s *Store) delete(ctx context.Context, db session, r *removal) error {
 	return nil
 }
 
-func (r *removal) find(ctx context.Context, db session) (found []row, err error) {
+func (r *removal) find(ctx context.Context, db session) (found []store.Row, err error) {
 	rows, err := db.QueryContext(ctx, "SELECT run, id FROM runs WHERE "+r.where+" ORDER BY run", r.args...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var run row
-		if err := rows.Scan(&run.number, &run.ID); err != nil {
-			return nil, damage(err.Error())
+		var run store.Row
+		if err := rows.Scan(&run.Number, &run.ID); err != nil {
+			return nil, store.Damage(err.Error())
 		}
 		found = append(found, run)
 	}

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"modernc.org/sqlite"
+
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 // SQLite can change nothing without some room beside the database. A rewrite needs
@@ -21,20 +23,20 @@ import (
 // over the original. Meanwhile a symbolic link, which takes no block, points to the
 // copy, so that whoever connects next can finish what a crash cut short.
 
-func (s *Store) rewriteLink() string { return filepath.Join(s.dir, "runs.rewrite") }
+func (s *database) rewriteLink() string { return filepath.Join(s.dir, "runs.rewrite") }
 
 // connector lets no connection see a half-written database.
 type connector struct {
-	store *Store
-	dsn   string
+	db  *database
+	dsn string
 }
 
 func (c connector) Driver() driver.Driver { return &sqlite.Driver{} }
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
-	c.store.connecting.Lock()
-	defer c.store.connecting.Unlock()
-	if err := c.store.finishRewrite(); err != nil {
+	c.db.connecting.Lock()
+	defer c.db.connecting.Unlock()
+	if err := c.db.finishRewrite(); err != nil {
 		return nil, err
 	}
 	return c.Driver().Open(c.dsn)
@@ -43,12 +45,12 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 var errShared = errors.New("the disk is full, and another process has the store open; delete through that one, or stop it, or make some room")
 
 // rewrite applies change, all or nothing. Nobody else may have the store open.
-func (s *Store) rewrite(ctx context.Context, change func(session) error) error {
+func (s *database) rewrite(ctx context.Context, change func(session) error) error {
 	if err := s.disconnect(ctx); err != nil {
 		return err
 	}
 	defer s.connecting.Unlock()
-	// This comes first: closing the database would drop the locks of another Store in this process.
+	// This comes first: closing the database would drop the locks of another store in this process.
 	if s.user.change(userSlot, unix.F_WRLCK) != nil {
 		return errShared
 	}
@@ -78,7 +80,7 @@ func (s *Store) rewrite(ctx context.Context, change func(session) error) error {
 }
 
 // disconnect closes the one connection, and returns with s.connecting locked.
-func (s *Store) disconnect(ctx context.Context) error {
+func (s *database) disconnect(ctx context.Context) error {
 	for {
 		conn, err := s.db.Conn(ctx)
 		if err == nil {
@@ -96,7 +98,7 @@ func (s *Store) disconnect(ctx context.Context) error {
 }
 
 // prepareRewrite leaves the new database in dir, on disk, and links to it.
-func (s *Store) prepareRewrite(ctx context.Context, dir string, change func(session) error) error {
+func (s *database) prepareRewrite(ctx context.Context, dir string, change func(session) error) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return err
@@ -138,7 +140,7 @@ func (s *Store) prepareRewrite(ctx context.Context, dir string, change func(sess
 }
 
 // finishRewrite does nothing unless the link is there. It can be repeated.
-func (s *Store) finishRewrite() error {
+func (s *database) finishRewrite() error {
 	if _, err := os.Lstat(s.rewriteLink()); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
@@ -155,7 +157,7 @@ func (s *Store) finishRewrite() error {
 	}
 	// Anyone could have made a directory of that name, once ours was cleared away.
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
-		return damage("it was being rewritten from " + dir + ", which is gone; remove " + s.rewriteLink() + " to try it as it is")
+		return store.Damage("it was being rewritten from " + dir + ", which is gone; remove " + s.rewriteLink() + " to try it as it is")
 	}
 	source := filepath.Join(dir, File)
 	if err := syncAll(source, s.dir); err != nil {

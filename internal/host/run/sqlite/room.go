@@ -22,7 +22,7 @@ func full(err error) bool {
 	return ok && (cause.Code() == codes.SQLITE_FULL || cause.Code() == codes.SQLITE_IOERR_SHMSIZE)
 }
 
-func (s *Store) freeBytes() int64 {
+func (s *database) freeBytes() int64 {
 	var disk unix.Statfs_t
 	if unix.Statfs(s.dir, &disk) != nil {
 		return 0
@@ -38,12 +38,12 @@ func fileBytes(path string) int64 {
 	return info.Size()
 }
 
-func (s *Store) reservePath() string { return filepath.Join(s.dir, "runs.reserve") }
+func (s *database) reservePath() string { return filepath.Join(s.dir, "runs.reserve") }
 
-func (s *Store) dropReserve() { _ = os.Remove(s.reservePath()) }
+func (s *database) dropReserve() { _ = os.Remove(s.reservePath()) }
 
 // keepReserve makes the reserve if the disk can well spare it.
-func (s *Store) keepReserve() {
+func (s *database) keepReserve() {
 	if fileBytes(s.reservePath()) == reserveBytes || s.freeBytes() < 3*reserveBytes {
 		return
 	}
@@ -55,7 +55,7 @@ func (s *Store) keepReserve() {
 
 // shrink gives free pages back to the disk. What it fails to give stays free for
 // new runs, and for the next deletion to try again.
-func (s *Store) shrink(ctx context.Context, wasFull bool) {
+func (s *database) shrink(ctx context.Context, wasFull bool) {
 	// So few are soon used again, and are not worth the syncs.
 	const fewPages = 16
 	for before := math.MaxInt; ; {

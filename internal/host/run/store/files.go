@@ -1,9 +1,8 @@
-package sqlite
+package store
 
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cellblock-run/cellblock/internal/host/flows/redact"
 	"github.com/cellblock-run/cellblock/internal/host/run/tree"
@@ -42,11 +40,11 @@ type filesCursor struct {
 
 // Files reads a run's latest tree. A file keeps the mark of a secret that is not among secrets.
 func (s *Store) Files(ctx context.Context, id string, secrets *redact.Secrets) (tree.Tree, error) {
-	found, err := s.find(ctx, id)
+	found, err := s.Find(ctx, id)
 	if err != nil {
 		return tree.Tree{}, err
 	}
-	r := &reader{store: s, id: id, number: found.number, entries: found.entries, vault: &vault{secrets: secrets, lenient: true}}
+	r := &reader{store: s, id: id, number: found.Number, entries: found.Entries, vault: &vault{secrets: secrets, lenient: true}}
 	if _, err := r.settings(); err != nil {
 		return tree.Tree{}, err
 	}
@@ -58,32 +56,27 @@ func (r *reader) Files(frame int) (tree.Tree, error) {
 	if frame < r.files.frame {
 		r.files = filesCursor{}
 	}
-	for !r.store.behind.Load() { // a store that waits for its migration has no files
-		e, first := entry{kind: kindFiles, seq: r.files.seq}, 0
-		var seq int64
-		err := r.store.db.QueryRow("SELECT seq, frame, crc, changes FROM files WHERE run = ? AND seq >= ? ORDER BY seq LIMIT 1", r.number, e.seq).
-			Scan(&seq, &first, &e.crc, &e.data)
-		e.head = fmt.Sprint(first)
+	for {
+		row, err := r.store.db.Files(r.number, r.files.seq)
 		var stored []storedChange
 		switch {
-		case errors.Is(err, sql.ErrNoRows):
+		case errors.Is(err, ErrNotFound):
 			return r.files.Tree, nil
 		case err != nil:
-			return tree.Tree{}, r.fault(err)
-		case seq != e.seq || e.crc != e.sum(r.number) || json.Unmarshal(e.data, &stored) != nil:
+			return tree.Tree{}, err
+		case row.Seq != r.files.seq || !row.Entry().intact(r.number) || json.Unmarshal(row.Changes, &stored) != nil:
 			return tree.Tree{}, r.fault(r.damagedFiles())
-		case first > frame:
+		case row.Frame > frame:
 			return r.files.Tree, nil
 		}
-		if err := r.applyFiles(stored, first); err != nil {
+		if err := r.applyFiles(stored, row.Frame); err != nil {
 			return tree.Tree{}, r.fault(err)
 		}
 	}
-	return r.files.Tree, nil
 }
 
 func (r *reader) damagedFiles() error {
-	return damage(fmt.Sprintf("the files of run %q fail their checksum", r.id))
+	return Damage(fmt.Sprintf("the files of run %q fail their checksum", r.id))
 }
 
 func (r *reader) applyFiles(stored []storedChange, frame int) error {
@@ -125,13 +118,12 @@ func (r *reader) loadChunk(hash tree.Hash) ([]byte, error) {
 	if last := r.lastChunk.Load(); last != nil && last.Hash == hash {
 		return last.Data, nil
 	}
-	var data []byte
-	err := r.store.db.QueryRow("SELECT data FROM run_chunks JOIN chunks USING (chunk) WHERE run = ? AND run_chunks.hash = ?", r.number, hash[:]).Scan(&data)
-	if errors.Is(err, sql.ErrNoRows) || err == nil && sha256.Sum256(data) != hash {
+	data, err := r.store.db.Chunk(r.number, hash)
+	if errors.Is(err, ErrNotFound) || err == nil && sha256.Sum256(data) != hash {
 		err = r.damagedFiles()
 	}
 	if err != nil {
-		return nil, r.store.fault(err)
+		return nil, r.fault(err)
 	}
 	r.lastChunk.Store(&tree.Chunk{Data: data, Hash: hash})
 	return data, nil
@@ -141,7 +133,7 @@ func (r *reader) loadChunk(hash tree.Hash) ([]byte, error) {
 func (r *Log) Give(frame int, files tree.Tree) (tree.Tree, error) {
 	write, err := r.prepareFiles(frame, files)
 	if err == nil {
-		err = r.store.fault(r.store.write(write))
+		err = r.claim.Write(write)
 	}
 	if err != nil {
 		return tree.Tree{}, err
@@ -150,10 +142,10 @@ func (r *Log) Give(frame int, files tree.Tree) (tree.Tree, error) {
 }
 
 // prepareFiles stores the new chunks, and returns the write that makes them the run's files from that frame on.
-func (r *Log) prepareFiles(frame int, files tree.Tree) (func(*sql.Tx) error, error) {
+func (r *Log) prepareFiles(frame int, files tree.Tree) (Write, error) {
 	before, err := r.Files(frame)
 	if err != nil {
-		return nil, err
+		return Write{}, err
 	}
 	stored, fresh := []storedChange{}, []*tree.Chunk(nil)
 	for _, change := range files.Since(before) {
@@ -163,7 +155,7 @@ func (r *Log) prepareFiles(frame int, files tree.Tree) (func(*sql.Tx) error, err
 		} else if change.Node != nil {
 			content, holes, err := r.withoutSecrets(change.Content)
 			if err != nil {
-				return nil, err
+				return Write{}, err
 			}
 			s.Kind, s.ModifiedMs, s.Size, s.Holes, s.Chunks = "file", change.ModifiedMs, content.Size, holes, make([][]byte, len(content.Chunks))
 			for at, chunk := range content.Chunks {
@@ -179,21 +171,12 @@ func (r *Log) prepareFiles(frame int, files tree.Tree) (func(*sql.Tx) error, err
 		stored = append(stored, s)
 	}
 	if err := r.storeChunks(fresh); err != nil {
-		return nil, err
+		return Write{}, err
 	}
-	e := newEntry(kindFiles, frame, nil)
-	e.seq = r.files.seq
-	e.data, _ = json.Marshal(stored) // these always encode
-	return func(tx *sql.Tx) error {
-		if err := r.quota.admit(tx, weigh(e)); err != nil {
-			return err
-		}
-		if _, err := tx.Exec("INSERT INTO files (run, seq, frame, crc, changes) VALUES (?, ?, ?, ?, ?)", r.number, e.seq, frame, int64(e.sum(r.number)), e.data); err != nil {
-			return err
-		}
-		_, err := tx.Exec("UPDATE runs SET updated_ms = ?, bytes = bytes + ? WHERE run = ?", time.Now().UnixMilli(), weigh(e), r.number)
-		return err
-	}, nil
+	row := &FilesRow{Seq: r.files.seq, Frame: frame}
+	row.Changes, _ = json.Marshal(stored) // these always encode
+	size := weigh(row.Entry())
+	return Write{Files: row, Room: size, Bytes: size}, nil
 }
 
 // withoutSecrets reads the whole file only if it has one.
@@ -223,41 +206,20 @@ const chunksAtOnce = 32
 
 // storeChunks first asks room for all that are new, so that a refusal leaves none behind.
 func (r *Log) storeChunks(chunks []*tree.Chunk) error {
-	const known = "SELECT count(*) FROM chunks WHERE owner = ? AND hash = ?"
-	if len(chunks) > 0 && r.quota.Bytes > 0 {
-		err := r.store.write(func(tx *sql.Tx) error {
-			var bytes int64
-			counted := map[tree.Hash]bool{}
-			for _, chunk := range chunks {
-				var has bool
-				if err := tx.QueryRow(known, r.quota.Prefix, chunk.Hash[:]).Scan(&has); err != nil {
-					return err
-				} else if !has && !counted[chunk.Hash] {
-					bytes, counted[chunk.Hash] = bytes+rowBytes+int64(len(chunk.Data)), true
-				}
-			}
-			return r.quota.admit(tx, bytes)
-		})
-		if err != nil {
-			return r.store.fault(err)
+	seen := map[tree.Hash]bool{}
+	chunks = slices.DeleteFunc(chunks, func(chunk *tree.Chunk) bool {
+		repeat := seen[chunk.Hash]
+		seen[chunk.Hash] = true
+		return repeat
+	})
+	if len(chunks) > 0 {
+		if err := r.claim.Admit(chunks); err != nil {
+			return err
 		}
 	}
 	for batch := range slices.Chunk(chunks, chunksAtOnce) {
-		err := r.store.write(func(tx *sql.Tx) error {
-			for _, chunk := range batch {
-				if _, err := tx.Exec("INSERT INTO chunks (owner, hash, bytes, data) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-					r.quota.Prefix, chunk.Hash[:], rowBytes+len(chunk.Data), chunk.Data); err != nil {
-					return err
-				}
-				if _, err := tx.Exec(`INSERT INTO run_chunks (run, hash, chunk) SELECT ?1, ?3, chunk FROM chunks WHERE owner = ?2 AND hash = ?3
-					ON CONFLICT DO NOTHING`, r.number, r.quota.Prefix, chunk.Hash[:]); err != nil {
-					return err
-				}
-			}
-			return r.quota.admit(tx, 0) // other runs may have written since
-		})
-		if err != nil {
-			return r.store.fault(err)
+		if err := r.claim.Write(Write{Chunks: batch}); err != nil {
+			return err
 		}
 	}
 	return nil

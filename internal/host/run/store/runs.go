@@ -1,4 +1,4 @@
-package sqlite
+package store
 
 import (
 	"context"
@@ -11,58 +11,33 @@ import (
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
 )
 
-// row is one row of the runs table.
-type row struct {
-	cell.RunInfo
-	number, entries int64
+// Find reads one run's row.
+func (s *Store) Find(ctx context.Context, id string) (Row, error) { return s.db.Find(ctx, id) }
+
+// Rows reads those of the runs whose ids start with prefix, oldest first.
+func (s *Store) Rows(ctx context.Context, prefix string) ([]Row, error) {
+	return s.db.List(ctx, prefix)
 }
 
-func (s *Store) rows(ctx context.Context, where string, args ...any) ([]row, error) {
-	_ = s.catchUp() // what the older schema can answer is still answered
-	locks, err := s.openLocks()
-	if err != nil {
-		return nil, s.fault(err)
-	}
-	defer locks.Close()
-	rows, err := s.db.QueryContext(ctx, "SELECT run, id, label, state, frames, entries, created_ms, updated_ms FROM runs WHERE "+where, args...)
-	if err != nil {
-		return nil, s.fault(err)
-	}
-	defer rows.Close()
-	var found []row
-	for rows.Next() {
-		var r row
-		var created, updated int64
-		if err := rows.Scan(&r.number, &r.ID, &r.Label, &r.State, &r.Frames, &r.entries, &created, &updated); err != nil {
-			return nil, s.fault(damage(err.Error()))
-		}
-		r.Created, r.Updated, r.Busy = time.UnixMilli(created).UTC(), time.UnixMilli(updated).UTC(), claimed(locks, r.number)
-		found = append(found, r)
-	}
-	return found, s.fault(rows.Err())
-}
+// Remove deletes a run that nobody owns.
+func (s *Store) Remove(ctx context.Context, id string) error { return s.db.Remove(ctx, id) }
 
-func (s *Store) find(ctx context.Context, id string) (row, error) {
-	found, err := s.rows(ctx, "id = ?", id)
-	if err != nil {
-		return row{}, err
-	}
-	if len(found) == 0 {
-		return row{}, named(id, ErrNotFound)
-	}
-	return found[0], nil
+// Prune deletes the runs under prefix that were last changed before a time and
+// that nobody owns. It returns their ids, after an error too.
+func (s *Store) Prune(ctx context.Context, prefix string, before time.Time) ([]string, error) {
+	roundedUp := before.Add(time.Millisecond - 1).UnixMilli()
+	return s.db.Prune(ctx, prefix, roundedUp)
 }
 
 // Info sums up one run.
 func (s *Store) Info(ctx context.Context, id string) (cell.RunInfo, error) {
-	found, err := s.find(ctx, id)
+	found, err := s.Find(ctx, id)
 	return found.RunInfo, err
 }
 
 // List sums up the runs whose ids start with prefix, oldest first.
 func (s *Store) List(ctx context.Context, prefix string) ([]cell.RunInfo, error) {
-	// No id has the byte 0xff, which UTF-8 never uses.
-	found, err := s.rows(ctx, "id >= ? AND id < ? ORDER BY run", prefix, prefix+"\xff")
+	found, err := s.Rows(ctx, prefix)
 	runs := make([]cell.RunInfo, len(found))
 	for n, r := range found {
 		runs[n] = r.RunInfo
@@ -85,13 +60,13 @@ func (s *Store) Record(ctx context.Context, id string) (cell.Record, error) {
 
 // Scan is Record with each frame given to visit and not kept. An error from visit ends it.
 func (s *Store) Scan(ctx context.Context, id string, visit func(cell.FrameRecord) error) (cell.Record, error) {
-	found, err := s.find(ctx, id)
+	found, err := s.Find(ctx, id)
 	if err != nil {
 		return cell.Record{}, err
 	}
-	record, err := read(ctx, &reader{store: s, id: id, number: found.number, entries: found.entries}, visit)
+	record, err := read(ctx, &reader{store: s, id: id, number: found.Number, entries: found.Entries}, visit)
 	if err != nil {
-		if _, gone := s.find(ctx, id); errors.Is(gone, ErrNotFound) {
+		if _, gone := s.Find(ctx, id); errors.Is(gone, ErrNotFound) {
 			err = gone // removed meanwhile, and not damaged
 		}
 		return cell.Record{}, err

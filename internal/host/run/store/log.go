@@ -1,14 +1,10 @@
-package sqlite
+package store
 
 import (
 	"bytes"
 	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/check/cells"
@@ -23,55 +19,36 @@ import (
 type Log struct {
 	reader
 	Settings journal.Settings
-	claim    *claim
-	quota    Quota
+	claim    Claim
+	epoch    int64
 }
 
 // Create records a new run, and claims it.
 func (s *Store) Create(id, label string, settings journal.Settings, by journal.Build, secrets *redact.Secrets, quota Quota) (*Log, error) {
-	r := &Log{reader: reader{store: s, id: id, vault: &vault{secrets: secrets, salt: settings.Key}}, Settings: settings, quota: quota}
+	r := &Log{reader: reader{store: s, id: id, vault: &vault{secrets: secrets, salt: settings.Key}}, Settings: settings}
 	input, holes := r.vault.punch(string(settings.Input))
 	open := newEntry(kindOpen, openHead{
 		Key: settings.Key, Limits: settings.Limits, Clock: settings.Clock, Seed: settings.Seed, Holes: holes, Build: build(by),
 		Profile: settings.Profile, Edition: settings.Edition, Entropy: settings.Entropy,
 	}, []byte(input))
 	size := weigh(open) + int64(len(label)) + weighRequest(settings.Request)
-	err := s.write(func(tx *sql.Tx) error {
-		if err := quota.admit(tx, size); err != nil {
-			return err
-		}
-		err := tx.QueryRow(`INSERT INTO runs (id, label, state, frames, entries, created_ms, updated_ms, bytes)
-			VALUES (?1, ?2, ?3, 0, 1, ?4, ?4, ?5) ON CONFLICT (id) DO NOTHING RETURNING run`,
-			id, secrets.Text(label), string(cell.RunNew), time.Now().UnixMilli(), size).Scan(&r.number)
-		if err != nil {
-			return err
-		}
-		// Before the commit, so that nobody else can get there first.
-		if r.claim, err = s.lock(r.number, false); err != nil {
-			return err
-		}
-		if err := r.noteRequest(tx, settings.Request, Opening); err != nil {
-			return err
-		}
-		return r.insert(tx, 0, open)
+	claim, row, err := s.db.Create(id, secrets.Text(label), quota, Write{
+		Room: size, Bytes: size, State: cell.RunNew, Entries: []Entry{open}, Request: Requested{Request: settings.Request, Frame: Opening},
 	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, named(id, ErrExists)
-	} else if err != nil {
-		r.Close()
-		return nil, s.fault(err)
+	if err != nil {
+		return nil, err
 	}
-	r.entries = 1
+	r.claim, r.number, r.entries, r.epoch = claim, row.Number, 1, row.Epoch
 	return r, nil
 }
 
 // Claim makes the caller the owner of a stored run.
 func (s *Store) Claim(ctx context.Context, id string, secrets *redact.Secrets, quota Quota) (*Log, error) {
-	held, row, err := s.hold(ctx, id)
+	claim, row, err := s.db.Claim(ctx, id, quota)
 	if err != nil {
 		return nil, err
 	}
-	r := &Log{reader: reader{store: s, id: id, number: row.number, entries: row.entries, vault: &vault{secrets: secrets}}, claim: held, quota: quota}
+	r := &Log{reader: reader{store: s, id: id, number: row.Number, entries: row.Entries, vault: &vault{secrets: secrets}}, claim: claim, epoch: row.Epoch}
 	if r.Settings, err = r.settings(); err != nil {
 		r.Close()
 		return nil, err
@@ -79,96 +56,55 @@ func (s *Store) Claim(ctx context.Context, id string, secrets *redact.Secrets, q
 	return r, nil
 }
 
-// hold claims a run, and returns its row as the last owner left it.
-func (s *Store) hold(ctx context.Context, id string) (*claim, row, error) {
-	for {
-		found, err := s.find(ctx, id)
-		if err != nil {
-			return nil, found, err
-		}
-		held, err := s.lock(found.number, false)
-		if errors.Is(err, ErrBusy) {
-			return nil, found, named(id, err)
-		} else if err != nil {
-			return nil, found, s.fault(err)
-		}
-		if now, err := s.find(ctx, id); err == nil && now.number == found.number {
-			return held, now, nil
-		}
-		held.release() // it was removed meanwhile
-	}
-}
+// Close gives up the claim. It may be repeated.
+func (r *Log) Close() { r.claim.Release() }
 
-func named(id string, err error) error { return fmt.Errorf("run %q: %w", id, err) }
+// Lost is closed once the claim is known to be gone, other than by Close. Nothing more can then be
+// written, and the run must be claimed anew. It is safe for concurrent use, as Epoch is.
+func (r *Log) Lost() <-chan struct{} { return r.claim.Lost() }
 
-// Close gives up the claim.
-func (r *Log) Close() {
-	if r.claim != nil {
-		r.claim.release()
-		r.claim = nil
-	}
-}
-
-func (r *Log) insert(tx *sql.Tx, seq int64, e entry) error {
-	e.seq = seq
-	_, err := tx.Exec("INSERT INTO entries (run, seq, kind, crc, head, data) VALUES (?, ?, ?, ?, ?, ?)",
-		r.number, seq, e.kind, int64(e.sum(r.number)), e.head, e.data)
-	return err
-}
+// Epoch is the run's [Row.Epoch] for as long as nobody else has claimed it.
+func (r *Log) Epoch() int64 { return r.epoch }
 
 // append adds entries, all or none. start is nil unless they begin a frame.
-func (r *Log) append(state cell.RunState, start *journal.Start, entries ...entry) error {
-	return r.appendWith(func(*sql.Tx) error { return nil }, state, start, entries...)
+func (r *Log) append(state cell.RunState, start *journal.Start, entries ...Entry) error {
+	return r.appendTo(Write{}, state, start, entries...)
 }
 
-// appendWith also makes another write, in the same transaction.
-func (r *Log) appendWith(also func(*sql.Tx) error, state cell.RunState, start *journal.Start, entries ...entry) error {
-	frames, request := 0, journal.Request{}
+// appendTo makes them part of another write.
+func (r *Log) appendTo(w Write, state cell.RunState, start *journal.Start, entries ...Entry) error {
 	if start != nil {
-		frames, request = start.Index+1, start.Request
+		w.Frames, w.Request = start.Index+1, Requested{Request: start.Request, Frame: start.Index, Seq: r.entries}
 	}
-	size := weigh(entries...) + weighRequest(request)
-	err := r.store.write(func(tx *sql.Tx) error {
-		if kind := entries[0].kind; kind != kindResult && kind != kindEnd {
-			if err := r.quota.admit(tx, size); err != nil {
-				return err
-			}
-		}
-		if err := also(tx); err != nil {
-			return err
-		}
-		if err := r.noteRequest(tx, request, frames-1); err != nil {
-			return err
-		}
-		for n, e := range entries {
-			if err := r.insert(tx, r.entries+int64(n), e); err != nil {
-				return err
-			}
-		}
-		_, err := tx.Exec("UPDATE runs SET state = ?, frames = max(frames, ?), entries = ?, updated_ms = ?, bytes = bytes + ? WHERE run = ?",
-			string(state), frames, r.entries+int64(len(entries)), time.Now().UnixMilli(), size, r.number)
-		return err
-	})
+	for n := range entries {
+		entries[n].Seq = r.entries + int64(n)
+	}
+	size := weigh(entries...) + weighRequest(w.Request.Request)
+	if kind := entries[0].Kind; kind != kindResult && kind != kindEnd {
+		w.Room += size
+	}
+	w.State, w.Entries, w.Bytes = state, entries, w.Bytes+size
+	err := r.claim.Write(w)
 	if err == nil {
 		r.entries += int64(len(entries))
 	}
-	return r.store.fault(err)
+	return err
 }
 
 // Begin implements journal.Log.
 func (r *Log) Begin(start journal.Start) error {
-	var entries []entry
+	var entries []Entry
 	catalog := r.catalog
-	if catalog.seq == 0 || !bytes.Equal(catalog.data, start.Listing) {
+	if catalog.Seq == 0 || !bytes.Equal(catalog.Data, start.Listing) {
 		catalog = newEntry(kindCatalog, struct{}{}, start.Listing)
-		catalog.seq = r.entries
+		catalog.Seq = r.entries
 		entries = append(entries, catalog)
 	}
 	c := start.Cell
 	source, holes := r.vault.punch(c.Source)
 	entries = append(entries, newEntry(kindCell, cellHead{
 		Frame: start.Index, Name: c.Name, Lang: c.Lang, Markdown: c.Markdown, Limits: c.Limits,
-		Catalog: catalog.seq, NowMs: start.NowMs, Holes: holes, Label: start.Label,
+		Catalog: catalog.Seq, NowMs: start.NowMs, Holes: holes, Label: start.Label,
 	}, []byte(source)))
 	if len(c.Input) > 0 {
 		input, holes := r.vault.punch(string(c.Input))
@@ -250,7 +186,7 @@ func (r *Log) End(end journal.End) error {
 	if err != nil {
 		return err
 	}
-	return r.appendWith(files, cell.RunState(o.Type), nil, newEntry(kindEnd, head, value))
+	return r.appendTo(files, cell.RunState(o.Type), nil, newEntry(kindEnd, head, value))
 }
 
 // Exposed reports whether the realm is known to hold a secret, so that Keep would do nothing.
@@ -264,26 +200,19 @@ func (r *Log) Keep(snapshot journal.Snapshot) error {
 	e := newEntry(kindSnapshot, snapshotHead{
 		Frames: snapshot.Frames, Build: build(snapshot.Build), Bindings: snapshot.Bindings, Checkpoints: snapshot.Checkpoints,
 	}, snapshot.Data)
-	e.seq = r.entries
-	return r.store.fault(r.store.write(func(tx *sql.Tx) error {
-		if err := r.quota.admit(tx, weigh(e)); err != nil {
-			return err
-		}
-		_, err := tx.Exec("INSERT OR REPLACE INTO snapshots (run, seq, crc, head, data) VALUES (?, ?, ?, ?, ?)",
-			r.number, e.seq, int64(e.sum(r.number)), e.head, e.data)
-		return err
-	}))
+	e.Seq = r.entries
+	return r.claim.Write(Write{Room: weigh(e), Snapshot: &e})
 }
 
 // Snapshot implements journal.Log. One that can't be read counts as none.
 func (r *Log) Snapshot() *journal.Snapshot {
-	e := entry{kind: kindSnapshot}
 	var head snapshotHead
-	err := r.store.db.QueryRow("SELECT seq, crc, head, data FROM snapshots WHERE run = ?", r.number).Scan(&e.seq, &e.crc, &e.head, &e.data)
-	if err != nil || e.crc != e.sum(r.number) || e.seq > r.entries || json.Unmarshal([]byte(e.head), &head) != nil {
+	e, err := r.store.db.Snapshot(r.number)
+	e.Kind = kindSnapshot
+	if err != nil || !e.intact(r.number) || e.Seq > r.entries || json.Unmarshal([]byte(e.Head), &head) != nil {
 		return nil
 	}
 	return &journal.Snapshot{
-		Frames: head.Frames, Build: journal.Build(head.Build), Bindings: head.Bindings, Checkpoints: head.Checkpoints, Data: e.data, Mark: e.seq,
+		Frames: head.Frames, Build: journal.Build(head.Build), Bindings: head.Bindings, Checkpoints: head.Checkpoints, Data: e.Data, Mark: e.Seq,
 	}
 }

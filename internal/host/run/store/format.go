@@ -1,4 +1,4 @@
-package sqlite
+package store
 
 import (
 	"encoding/json"
@@ -13,13 +13,14 @@ import (
 // This file is the stored format. A field may be added if an older version can
 // safely ignore it; any other change needs a migration.
 
-// An entry is one event of a run: a JSON head, and bytes that are kept exactly.
-type entry struct {
-	seq  int64
-	kind string
-	crc  uint32
-	head string
-	data []byte
+// An Entry is one event of a run: a JSON head, and bytes that are kept exactly.
+type Entry struct {
+	Seq  int64
+	Kind string
+	// CRC is as read. A Database writes [Entry.Sum].
+	CRC  int64
+	Head string
+	Data []byte
 }
 
 // The kinds of entry, and what their data is.
@@ -40,17 +41,33 @@ const (
 	kindFiles    = "files"
 )
 
-func newEntry(kind string, head any, data []byte) entry {
+func newEntry(kind string, head any, data []byte) Entry {
 	text, err := json.Marshal(head)
 	if err != nil {
 		panic(err) // the heads always encode
 	}
-	return entry{kind: kind, head: string(text), data: data}
+	return Entry{Kind: kind, Head: string(text), Data: data}
 }
 
-// sum covers the entry's place as well as its content. SQLite checks neither.
-func (e entry) sum(run int64) uint32 {
-	return crc32.Update(crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %d %s %s\n", run, e.seq, e.kind, e.head)), crc32.IEEETable, e.data)
+// Sum covers the entry's place as well as its content. No database checks either.
+func (e Entry) Sum(run int64) int64 {
+	return int64(crc32.Update(crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %d %s %s\n", run, e.Seq, e.Kind, e.Head)), crc32.IEEETable, e.Data))
+}
+
+func (e Entry) intact(run int64) bool { return e.CRC == e.Sum(run) }
+
+// FilesRow is one set of changes to a run's files.
+type FilesRow struct {
+	Seq int64
+	// Frame is the first that sees them.
+	Frame   int
+	CRC     int64
+	Changes []byte
+}
+
+// Entry is what the row's checksum covers.
+func (f FilesRow) Entry() Entry {
+	return Entry{Seq: f.Seq, Kind: kindFiles, CRC: f.CRC, Head: fmt.Sprint(f.Frame), Data: f.Changes}
 }
 
 type openHead struct {

@@ -1,8 +1,7 @@
-package sqlite
+package store
 
 import (
 	"cmp"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,56 +26,49 @@ type reader struct {
 	entries int64
 	// vault is nil to leave the secrets' marks in place.
 	vault   *vault
-	catalog entry // the last one used
+	catalog Entry // the last one used
 
 	files     filesCursor
 	lastChunk atomic.Pointer[tree.Chunk]
 }
 
 func (r *reader) damaged(seq int64, what string) error {
-	return damage(fmt.Sprintf("entry %d of run %q %s", seq, r.id, what))
+	return Damage(fmt.Sprintf("entry %d of run %q %s", seq, r.id, what))
 }
 
 // page returns some of the entries in [from, to), and at least one.
-func (r *reader) page(from, to int64) ([]entry, error) {
-	rows, err := r.store.db.Query("SELECT seq, kind, crc, head, data FROM entries WHERE run = ? AND seq >= ? AND seq < ? ORDER BY seq", r.number, from, to)
+func (r *reader) page(from, to int64) ([]Entry, error) {
+	page, err := r.store.db.Entries(r.number, from, to, pageBytes)
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	var page []entry
-	for size := 0; size < pageBytes && rows.Next(); {
-		var e entry
-		var crc sql.NullInt64
-		seq := from + int64(len(page))
-		switch err := rows.Scan(&e.seq, &e.kind, &crc, &e.head, &e.data); {
-		case err == nil && e.seq != seq:
+	for n, e := range page {
+		if seq := from + int64(n); e.Seq != seq {
 			return nil, r.damaged(seq, "is missing")
-		case err != nil || crc.Int64 != int64(e.sum(r.number)):
+		} else if !e.intact(r.number) {
 			return nil, r.damaged(seq, "fails its checksum")
 		}
-		page, size = append(page, e), size+len(e.head)+len(e.data)
 	}
-	if err := rows.Err(); err != nil || len(page) > 0 {
-		return page, err
+	if len(page) == 0 {
+		return nil, r.damaged(from, "is missing")
 	}
-	return nil, r.damaged(from, "is missing")
+	return page, nil
 }
 
-func (r *reader) entry(seq int64, kind string) (entry, error) {
+func (r *reader) entry(seq int64, kind string) (Entry, error) {
 	page, err := r.page(seq, seq+1)
 	if err != nil {
-		return entry{}, err
+		return Entry{}, err
 	}
-	if page[0].kind != kind {
-		return entry{}, r.damaged(seq, "is out of place")
+	if page[0].Kind != kind {
+		return Entry{}, r.damaged(seq, "is out of place")
 	}
 	return page[0], nil
 }
 
-func decode[Head any](r *reader, e entry) (head Head, err error) {
-	if json.Unmarshal([]byte(e.head), &head) != nil {
-		err = r.damaged(e.seq, "is unreadable")
+func decode[Head any](r *reader, e Entry) (head Head, err error) {
+	if json.Unmarshal([]byte(e.Head), &head) != nil {
+		err = r.damaged(e.Seq, "is unreadable")
 	}
 	return head, err
 }
@@ -95,10 +87,10 @@ func (r *reader) fill(what string, data []byte, holes []hole) (string, error) {
 }
 
 func (r *reader) fault(err error) error {
-	if errors.Is(err, ErrSecret) || errors.Is(err, ErrStore) {
+	if err == nil || errors.Is(err, ErrSecret) || errors.Is(err, ErrStore) {
 		return err
 	}
-	return r.store.fault(err)
+	return r.store.db.Fault(err)
 }
 
 func (r *reader) settings() (journal.Settings, error) {
@@ -113,7 +105,7 @@ func (r *reader) settings() (journal.Settings, error) {
 	if r.vault != nil {
 		r.vault.salt = head.Key
 	}
-	input, err := r.fill("the input", e.data, head.Holes)
+	input, err := r.fill("the input", e.Data, head.Holes)
 	// A limit that is newer than the run takes its default.
 	settings := journal.Settings{
 		Key: head.Key, Limits: head.Limits.Or(cell.DefaultLimits()), Clock: head.Clock, Seed: head.Seed,
@@ -133,7 +125,7 @@ func (r *reader) Frames(after *journal.Snapshot) iter.Seq2[*journal.Frame, error
 			seq, index = after.Mark, after.Frames
 		}
 		var frame *journal.Frame
-		for page := []entry(nil); seq < r.entries; seq, page = seq+1, page[1:] {
+		for page := []Entry(nil); seq < r.entries; seq, page = seq+1, page[1:] {
 			var err error
 			if len(page) == 0 {
 				page, err = r.page(seq, r.entries)
@@ -159,93 +151,93 @@ func (r *reader) Frames(after *journal.Snapshot) iter.Seq2[*journal.Frame, error
 }
 
 // apply adds an entry to the frame under way, which is nil between frames.
-func (r *reader) apply(e entry, frame *journal.Frame, index int) (*journal.Frame, error) {
+func (r *reader) apply(e Entry, frame *journal.Frame, index int) (*journal.Frame, error) {
 	switch {
-	case frame == nil && e.kind == kindCatalog:
+	case frame == nil && e.Kind == kindCatalog:
 		r.catalog = e
 		return nil, nil
-	case frame == nil && e.kind == kindCell:
+	case frame == nil && e.Kind == kindCell:
 		return r.begin(e, index)
-	case frame != nil && e.kind == kindInput:
+	case frame != nil && e.Kind == kindInput:
 		return frame, r.input(e, frame)
-	case frame != nil && e.kind == kindOutput:
+	case frame != nil && e.Kind == kindOutput:
 		head, err := decode[outputHead](r, e)
-		frame.AddOutput(head.Flow, e.data)
+		frame.AddOutput(head.Flow, e.Data)
 		return frame, err
-	case frame != nil && e.kind == kindLibrary:
+	case frame != nil && e.Kind == kindLibrary:
 		head, err := decode[libraryHead](r, e)
 		frame.AddLibrary(head.Name, head.Version)
 		return frame, err
-	case frame != nil && e.kind == kindCall:
+	case frame != nil && e.Kind == kindCall:
 		return frame, r.call(e, frame)
-	case frame != nil && (e.kind == kindResult || e.kind == kindWake):
+	case frame != nil && (e.Kind == kindResult || e.Kind == kindWake):
 		return frame, r.event(e, frame)
-	case frame != nil && e.kind == kindEnd:
+	case frame != nil && e.Kind == kindEnd:
 		return frame, r.end(e, frame)
 	}
-	return nil, r.damaged(e.seq, "is out of place")
+	return nil, r.damaged(e.Seq, "is out of place")
 }
 
-func (r *reader) begin(e entry, index int) (*journal.Frame, error) {
+func (r *reader) begin(e Entry, index int) (*journal.Frame, error) {
 	head, err := decode[cellHead](r, e)
 	if err != nil || head.Frame != index || head.Catalog < 1 {
-		return nil, r.damaged(e.seq, "is out of place")
+		return nil, r.damaged(e.Seq, "is out of place")
 	}
-	if r.catalog.seq != head.Catalog {
+	if r.catalog.Seq != head.Catalog {
 		if r.catalog, err = r.entry(head.Catalog, kindCatalog); err != nil {
 			return nil, err
 		}
 	}
-	source, err := r.fill(fmt.Sprint("the source of frame ", index), e.data, head.Holes)
-	return &journal.Frame{Start: journal.Start{Index: index, Listing: r.catalog.data, NowMs: head.NowMs, Label: head.Label, Cell: cell.Cell{
+	source, err := r.fill(fmt.Sprint("the source of frame ", index), e.Data, head.Holes)
+	return &journal.Frame{Start: journal.Start{Index: index, Listing: r.catalog.Data, NowMs: head.NowMs, Label: head.Label, Cell: cell.Cell{
 		Source: source, Name: head.Name, Lang: head.Lang, Markdown: head.Markdown, Limits: head.Limits.Or(cell.DefaultLimits()),
 	}}}, err
 }
 
-func (r *reader) input(e entry, frame *journal.Frame) error {
+func (r *reader) input(e Entry, frame *journal.Frame) error {
 	head, err := decode[inputHead](r, e)
 	if err != nil {
 		return err
 	}
-	input, err := r.fill(fmt.Sprint("the input of frame ", frame.Index), e.data, head.Holes)
+	input, err := r.fill(fmt.Sprint("the input of frame ", frame.Index), e.Data, head.Holes)
 	frame.Cell.Input = json.RawMessage(input)
 	return err
 }
 
-func (r *reader) call(e entry, frame *journal.Frame) error {
+func (r *reader) call(e Entry, frame *journal.Frame) error {
 	head, err := decode[callHead](r, e)
 	if frame.Pending() != nil {
 		frame.Calls = frame.Calls[:len(frame.Calls)-1]
 	}
 	if err != nil || head.Index != len(frame.Calls) {
-		return r.damaged(e.seq, "is out of place")
+		return r.damaged(e.Seq, "is out of place")
 	}
 	r.noteRedacted(head.Redacted)
 	frame.Progress = head.Progress.read()
 	frame.Calls = append(frame.Calls, journal.Call{
-		Index: head.Index, Flow: head.Flow, At: head.At, Input: e.data,
+		Index: head.Index, Flow: head.Flow, At: head.At, Input: e.Data,
 		State: journal.CallState(head.State), Idempotent: head.Idempotent, Redacted: head.Redacted, Approval: head.Approval,
 	})
 	return nil
 }
 
-func (r *reader) event(e entry, frame *journal.Frame) error {
+func (r *reader) event(e Entry, frame *journal.Frame) error {
 	head, err := decode[eventHead](r, e)
-	if err != nil || head.Index < wire.Wake || head.Index >= len(frame.Calls) || (head.Index == wire.Wake) != (e.kind == kindWake) {
-		return r.damaged(e.seq, "is out of place")
+	if err != nil || head.Index < wire.Wake || head.Index >= len(frame.Calls) || (head.Index == wire.Wake) != (e.Kind == kindWake) {
+		return r.damaged(e.Seq, "is out of place")
 	}
-	if e.kind == kindResult {
-		frame.Calls[head.Index].Result, head.Trace.Flow = e.data, frame.Calls[head.Index].Flow
+	if e.Kind == kindResult {
+		frame.Calls[head.Index].Result, head.Trace.Flow = e.Data, frame.Calls[head.Index].Flow
 	}
-	event := cells.Event{Index: head.Index, Result: e.data, Failed: head.Failed, NowMs: head.NowMs}
+	event := cells.Event{Index: head.Index, Result: e.Data, Failed: head.Failed, NowMs: head.NowMs}
 	frame.Events, frame.Progress = append(frame.Events, journal.Event{Event: event, Trace: head.Trace}), head.Progress.read()
 	return nil
 }
 
-func (r *reader) end(e entry, frame *journal.Frame) error {
+func (r *reader) end(e Entry, frame *journal.Frame) error {
 	head, err := decode[endHead](r, e)
-	if len(e.data) > 0 {
-		head.Outcome.Value = e.data
+	if len(e.Data) > 0 {
+		head.Outcome.Value = e.Data
 	}
 	r.noteRedacted(head.Redacted)
 	frame.End = &journal.End{

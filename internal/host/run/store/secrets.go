@@ -1,4 +1,4 @@
-package sqlite
+package store
 
 import (
 	"crypto/pbkdf2"
@@ -82,7 +82,7 @@ func (v *vault) fill(text string, holes []hole) (string, error) {
 	from := 0
 	for _, h := range holes {
 		if h.At < from || h.At+len(redact.Mark) > len(text) {
-			return "", damage("a secret's place is out of range")
+			return "", Damage("a secret's place is out of range")
 		}
 		if byTag[h.Tag] == "" {
 			return "", ErrSecret

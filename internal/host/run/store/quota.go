@@ -1,0 +1,24 @@
+package store
+
+import "github.com/cellblock-run/cellblock/internal/host/run/tree"
+
+// Quota bounds the runs whose ids start with Prefix, together. Zero is no bound.
+// Results and outcomes tell of what has happened, so they are recorded regardless.
+type Quota struct {
+	Prefix string
+	Bytes  int64
+	Runs   int
+}
+
+// rowBytes is what an entry weighs besides its content.
+const rowBytes = 64
+
+func weigh(entries ...Entry) (bytes int64) {
+	for _, e := range entries {
+		bytes += int64(rowBytes + len(e.Head) + len(e.Data))
+	}
+	return bytes
+}
+
+// WeighChunk is what a chunk counts for.
+func WeighChunk(chunk *tree.Chunk) int64 { return int64(rowBytes + len(chunk.Data)) }
