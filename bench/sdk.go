@@ -27,7 +27,8 @@ func (r *rig) sdkCommands() (python, node []string, err error) {
 	script, err := r.script("sdk")
 	return []string{string(interpreter), filepath.Join("bench", "peers", "sdk.py")},
 		[]string{"node", script, filepath.Join(sdk, "typescript", "dist", "index.js")},
-		errors.Join(err, os.Setenv("CELLBLOCK_SUPERVISOR", r.supervisor), os.Setenv("PYTHONPATH", filepath.Join(sdk, "python", "src")))
+		// Python keeps bytecode, as it has for an installed package.
+		errors.Join(err, os.Unsetenv("PYTHONDONTWRITEBYTECODE"), os.Setenv("CELLBLOCK_SUPERVISOR", r.supervisor), os.Setenv("PYTHONPATH", filepath.Join(sdk, "python", "src")))
 }
 
 // firstResult is work that starts a peer, and adds the time until its first answer to took. Its exit is not timed.

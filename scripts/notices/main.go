@@ -22,6 +22,8 @@ type part struct {
 	remark       string
 	// source says where its source code is, for a licence that asks for that.
 	source string
+	// linked is set if its terms are its own, and published only at an address that it gives.
+	linked bool
 }
 
 func main() {
@@ -82,10 +84,10 @@ func (p part) notice() (string, error) {
 	for _, more := range p.texts {
 		text += paragraph(more)
 	}
-	if len(text) < minText {
+	if len(text) < minText && !p.linked {
 		return "", fmt.Errorf("%s %s has no licence text", p.name, p.version)
 	}
-	if strings.Contains(text, "Mozilla Public License") {
+	if copyleft.MatchString(text) {
 		text = paragraph("It is used unchanged. "+p.source) + text
 	}
 	return paragraph(p.remark) + text, nil
@@ -100,6 +102,7 @@ func paragraph(text string) string {
 
 var (
 	licenceName = regexp.MustCompile(`(?i)licen[cs]e|^copying|^copyright|^notice|^third.party.notice|^patents`)
+	copyleft    = regexp.MustCompile(`(?i)Mozilla Public License|GNU Lesser General Public License`)
 	sourceName  = regexp.MustCompile(`\.(go|[cm]?[jt]s|json|map)$`)
 )
 

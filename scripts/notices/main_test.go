@@ -17,9 +17,10 @@ func TestPackagesGetTheirTextsOrAreRefused(t *testing.T) {
 	file := func(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text)} }
 	dir, body := t.TempDir(), strings.Repeat(" and so on", 50)
 	err := os.CopyFS(dir, fstest.MapFS{
-		"package-lock.json": file(`{"packages":{"":{},"node_modules/tool":{"dev":true},"node_modules/absent":{"optional":true},
-			"node_modules/alias":{"name":"real","version":"1"},"node_modules/alias/node_modules/@s/bare":{"version":"2","license":"ISC"}}}`),
+		"package-lock.json": file(`{"packages":{"":{},"node_modules/tool":{"dev":true},"node_modules/absent":{"optional":true},"node_modules/own":{"license":"See https://terms.example"},
+			"node_modules/alias":{"name":"real","version":"1"},"node_modules/alias/node_modules/@s/bare":{"version":"2","license":"(MIT AND ISC)"}}}`),
 		"node_modules/alias/LICENSE.md":                     file("terms of real, under the Mozilla Public License" + body),
+		"node_modules/own/README.md":                        file("usage"),
 		"node_modules/alias/license.js":                     file("a script"),
 		"node_modules/alias/node_modules/@s/bare/README.md": file("usage\n## License\nterms of bare"),
 	})
@@ -27,7 +28,7 @@ func TestPackagesGetTheirTextsOrAreRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	parts, err := npmPackages(func(id string) (string, error) { return "standard " + id + body, nil }, dir)
-	if err != nil || len(parts) != 2 {
+	if err != nil || len(parts) != 3 {
 		t.Fatalf("got %+v, %v", parts, err)
 	}
 	var out strings.Builder
@@ -35,8 +36,8 @@ func TestPackagesGetTheirTextsOrAreRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]bool{
-		"\nreal 1\n": true, "terms of real": true, "\n@s/bare 2\n": true, "standard ISC": true, "terms of bare": true,
-		"npm pack real@1": true, "npm pack @s/bare": false, "a script": false, "usage": false,
+		"\nreal 1\n": true, "terms of real": true, "\n@s/bare 2\n": true, "standard MIT": true, "standard ISC": true, "terms of bare": true,
+		"declares: See https://terms.example": true, "npm pack real@1": true, "npm pack @s/bare": false, "a script": false, "usage": false,
 	} {
 		if strings.Contains(out.String(), text) != want {
 			t.Errorf("holds %q: got %v\n%s", text, !want, &out)

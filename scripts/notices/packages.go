@@ -13,6 +13,8 @@ import (
 // readmeLicence is the end of a README, from its heading on the licence.
 var readmeLicence = regexp.MustCompile(`(?ims)^(#+ *)?licen[cs]e\b[^\n]{0,20}$.*`)
 
+var spdxOperator = regexp.MustCompile(`\)* (?:AND|OR) \(*`)
+
 // npmPackages lists what the lockfiles in folders install for production. standard gives a licence by its SPDX name.
 func npmPackages(standard func(id string) (string, error), folders ...string) (parts []part, err error) {
 	for _, folder := range folders {
@@ -44,7 +46,10 @@ func npmPackages(standard func(id string) (string, error), folders ...string) (p
 			p := part{name: name, version: pkg.Version, files: licenceFiles(dir), source: "This fetches its source code:\nnpm pack " + name + "@" + pkg.Version}
 			if len(p.files) == 0 {
 				p.remark = "The package has no licence file."
-				if p.texts, err = statedLicence(dir, pkg.License, standard); err != nil {
+				if p.linked = strings.Contains(pkg.License, "https://"); p.linked {
+					readme, _ := os.ReadFile(filepath.Join(dir, "README.md"))
+					p.texts = []string{"It declares: " + pkg.License, string(readmeLicence.Find(readme))}
+				} else if p.texts, err = statedLicence(dir, pkg.License, standard); err != nil {
 					return nil, fmt.Errorf("the licence of %s: %w", name, err)
 				}
 			}
@@ -70,6 +75,14 @@ func statedLicence(dir, declared string, standard func(id string) (string, error
 	if author, ok := manifest.Author.(string); ok {
 		stated += "\nIts author is " + author + "."
 	}
-	text, err := standard(declared)
-	return []string{stated, "It declares the " + declared + " licence, whose text from the npm package " + spdx.spec + " is:", text}, err
+	texts := []string{stated}
+	// An SPDX expression may name several.
+	for _, id := range spdxOperator.Split(strings.Trim(declared, "()"), -1) {
+		text, err := standard(id)
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, "It declares the "+id+" licence, whose text from the npm package "+spdx.spec+" is:", text)
+	}
+	return texts, nil
 }
