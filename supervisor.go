@@ -19,6 +19,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"time"
 
 	"github.com/cellblock-run/cellblock/internal/host"
 	"github.com/cellblock-run/cellblock/internal/host/check/cells"
@@ -46,6 +47,14 @@ type Options struct {
 	// StateDir holds the store of durable runs. Nothing is made there until one is
 	// started. Default: CELLBLOCK_STATE, then the XDG state directory.
 	StateDir string
+	// Store is the URL of a PostgreSQL database, postgres://..., that holds durable runs in
+	// place of StateDir, for any number of hosts. Nothing connects until a durable run
+	// needs it. Default: CELLBLOCK_STORE, unless StateDir is set.
+	Store string
+	// Lease is how long a run in Store stays with a process that has died or gone silent. Default: 10 s.
+	Lease time.Duration
+	// Advertise is where the service of this process can be reached. Those who find one of its runs busy are told.
+	Advertise string
 	// Pool keeps confined workers waiting. Default: none, so each run waits for its own to start.
 	Pool Pool
 	// Require lists optional layers of confinement without which nothing may run:
@@ -78,6 +87,10 @@ func Open(ctx context.Context, options Options) (*Supervisor, error) {
 	if options.Logger != nil {
 		config.Log = *options.Logger
 	}
+	where, err := run.StoreOptions{URL: options.Store, Dir: options.StateDir, Lease: options.Lease, Address: options.Advertise}.Complete()
+	if err != nil {
+		return nil, err
+	}
 	provider, err := workers.Open(config)
 	if err != nil {
 		return nil, err
@@ -89,7 +102,7 @@ func Open(ctx context.Context, options Options) (*Supervisor, error) {
 		provider.Close()
 		return nil, err
 	}
-	return (*Supervisor)(host.New(provider, run.StoreOptions{Dir: options.StateDir})), nil
+	return (*Supervisor)(host.New(provider, where)), nil
 }
 
 // Close kills the workers of any runs that are still open.

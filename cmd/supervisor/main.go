@@ -10,5 +10,5 @@ import (
 )
 
 func main() {
-	os.Exit(cli.Main(os.Args[1:], ahead.Worker))
+	os.Exit(cli.Main(cli.HideURLs(os.Args[1:]), ahead.Worker))
 }

@@ -38,6 +38,7 @@ type app struct {
 
 	ahead    *spawn.Ahead
 	worker   string
+	store    string
 	require  []string
 	logLevel string
 	logger   zerolog.Logger
@@ -70,6 +71,7 @@ func Main(args []string, ahead *spawn.Ahead) int {
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.worker, "worker", "", "`path` of the cellworker (default: beside this program, then on PATH)")
 	flags.StringSliceVar(&a.require, "require", nil, "optional `layers` that must be in place: landlock, userns, pidns, netns, ipcns, nonroot")
+	flags.StringVar(&a.store, "store", "", "postgres:// `URL` of the database for durable runs (default: CELLBLOCK_STORE, or else SQLite)")
 	flags.StringVar(&a.logLevel, "log-level", "warn", "least `level` logged to stderr: debug, info, warn, error, disabled")
 	root.AddCommand(
 		newDoctorCommand(a), newEvalCommand(a), newFlowsCommand(a), newMCPCommand(a), newPolicyCommand(a),
@@ -129,7 +131,7 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 
 // options are the Supervisor's options, as far as the global flags set them.
 func (a *app) options() cellblock.Options {
-	return cellblock.Options{Worker: a.worker, Require: a.require, Stderr: a.stderr, Logger: &a.logger}
+	return cellblock.Options{Worker: a.worker, Store: a.store, Require: a.require, Stderr: a.stderr, Logger: &a.logger}
 }
 
 func (a *app) open(ctx context.Context) (*cellblock.Supervisor, error) {

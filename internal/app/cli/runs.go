@@ -58,7 +58,11 @@ func (c *runsCommand) setAge(text string) error {
 
 func (c *runsCommand) with(do func(context.Context, *run.Runner, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		runs := run.NewRunner(run.StoreOptions{})
+		where, err := run.StoreOptions{URL: c.app.store}.Complete()
+		if err != nil {
+			return err
+		}
+		runs := run.NewRunner(where)
 		defer runs.Close()
 		return c.app.blameHost(do(cmd.Context(), runs, args))
 	}

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/host/run/postgres"
 	"github.com/cellblock-run/cellblock/internal/host/run/sqlite"
 	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
@@ -20,6 +23,26 @@ type StoreOptions struct {
 	// Address is where other hosts can reach this one, for the runs that it owns.
 	Address string
 }
+
+// Complete takes the URL from CELLBLOCK_STORE if no place is named, and checks it without connecting.
+func (o StoreOptions) Complete() (StoreOptions, error) {
+	switch {
+	case o.Lease < 0 || o.Lease > 0 && o.Lease < minLease:
+		return o, fmt.Errorf("a lease of %s is too short: want %s or more", o.Lease, minLease)
+	case o.URL != "":
+		return o, postgres.Check(o.URL)
+	case o.Dir == "":
+		o.URL = strings.TrimSpace(os.Getenv("CELLBLOCK_STORE"))
+	}
+	if o.URL != "" {
+		if err := postgres.Check(o.URL); err != nil {
+			return o, fmt.Errorf("CELLBLOCK_STORE: %w", err)
+		}
+	}
+	return o, nil
+}
+
+const minLease = 100 * time.Millisecond
 
 // Shared reports whether other hosts may use the store too.
 func (rn *Runner) Shared() bool { return rn.where.URL != "" }
@@ -49,7 +72,9 @@ func (rn *Runner) openStore(id string, create bool) (*store.Store, error) {
 		return nil, fmt.Errorf("the supervisor can't reach its runs: %w", ErrClosed)
 	}
 	var err error
-	if rn.store == nil {
+	if rn.store == nil && rn.Shared() {
+		rn.store, err = postgres.Open(rn.where.URL, postgres.Options{Lease: rn.where.Lease, Address: rn.where.Address})
+	} else if rn.store == nil {
 		rn.store, err = sqlite.Open(rn.where.Dir, create)
 	}
 	if errors.Is(err, store.ErrNotFound) {

@@ -30,7 +30,7 @@ func Supervisor(t testing.TB) string {
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), Supervisor(t), args...)
-	cmd.Env = append(os.Environ(), "CELLBLOCK_STATE="+filepath.Join(t.TempDir(), "state"))
+	cmd.Env = append(os.Environ(), "CELLBLOCK_STORE=", "CELLBLOCK_STATE="+filepath.Join(t.TempDir(), "state"))
 	if Race {
 		// Reports go to files, because many tests kill the supervisor or ignore how it ends.
 		dir := t.TempDir()

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/cellblock-run/cellblock/internal/host/run/tree"
+import (
+	"strings"
+
+	"github.com/cellblock-run/cellblock/internal/host/run/tree"
+)
 
 // Quota bounds the runs whose ids start with Prefix, together. Zero is no bound.
 // Results and outcomes tell of what has happened, so they are recorded regardless.
@@ -8,6 +12,14 @@ type Quota struct {
 	Prefix string
 	Bytes  int64
 	Runs   int
+}
+
+// TenantOf is the Prefix under which the service keeps a run with that id, or else empty.
+func TenantOf(id string) string {
+	if parts := strings.SplitN(id, "/", 3); len(parts) == 3 && parts[0] == "serve" {
+		return "serve/" + parts[1] + "/"
+	}
+	return ""
 }
 
 // rowBytes is what an entry weighs besides its content.
