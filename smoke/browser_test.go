@@ -57,6 +57,23 @@ func TestValuesThatAPageMeansToShowAreNoJunk(t *testing.T) {
 	}
 }
 
+func TestPagesWaitForRuntimesThatDownload(t *testing.T) {
+	const pyodide = "https://cdn.jsdelivr.net/pyodide/v0.26.2/full/pyodide"
+	const sql = "https://cdnjs.cloudflare.com/ajax/libs/sql.js/1.10.3/sql-wasm.js"
+	const then = ".then(() => null.x, () => null.y); document.body.append('Loading')"
+	expect(t, smoke.OK, smoke.Options{}, []expectation{
+		{name: "pyodide.html", source: from(pyodide+".js") + "<p></p>" + script("loadPyodide()"+then), markup: "Loading"},
+		{name: "module.html", source: `<p>Loading</p><script type=module>import {loadPyodide} from "` + pyodide + `.mjs"; await loadPyodide(); null.x</script>`, markup: "Loading"},
+		{name: "sql.html", source: from(sql) + "<p></p>" + script("initSqlJs()"+then), markup: "Loading"},
+	})
+	expect(t, smoke.Failed, smoke.Options{}, []expectation{
+		{name: "not-awaited.html", source: from(pyodide+".js") + script("loadPyodide().runPython('1')"), message: "runPython"},
+	})
+	expect(t, smoke.OK, smoke.Options{FailOn: []smoke.FindingKind{smoke.BlankPage}}, []expectation{
+		{name: "empty-meanwhile.html", source: from(sql) + script("initSqlJs()")},
+	})
+}
+
 func TestPagesUseMapsSketchesAndTypesetters(t *testing.T) {
 	const box = `<div id=box style="width:400px;height:300px"></div>`
 	page := func(url, code string) string { return from("https://"+url) + box + script(code) }

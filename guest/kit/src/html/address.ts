@@ -40,6 +40,7 @@ const otherHosts: [RegExp, name?: string][] = [
   [/^cdn\.(tailwindcss)\.com()()(?:\/|$)/],
   [/^cdn\.jsdelivr\.net\/gh\/highlightjs\/cdn-release()@?([^/]*)\/(.*)/, "highlight.js"],
   [/^cdn\.jsdelivr\.net\/(particles\.js)\/([^/]+)\/(.*)/],
+  [/^cdn\.jsdelivr\.net\/(pyodide)\/([^/]+)\/(.*)/],
   [/^cdn\.plot\.ly\/plotly-()()()/, "plotly.js"],
   [/^code\.iconify\.design\/()()()/, "@iconify/iconify"],
   [/^www\.googletagmanager\.com\/()()()/, "google-tag"],

@@ -1,6 +1,7 @@
 // Scripts that are accepted and not run: they only style, draw, typeset, count visits or serve another library.
 import { never, noop, noops } from "../browser/define";
 import { partOf } from "../browser/madeup";
+import { page } from "../browser/page";
 import { unusableValue } from "../unusable";
 
 const none = () => ({});
@@ -45,6 +46,9 @@ function mermaid() {
 /** For a button that exports: loading the script is fine, and using it is our lack. */
 const unusable = (name: string, global: string) => [name, () => ({ [global]: unusableValue(name) })] as const;
 
+/** For a loader that goes on to download its runtime. Like any request here, that gets no answer. */
+const downloading = (global: string) => () => ({ [global]: () => (page.inert(`window.${global}`), never()) });
+
 /** By package, what gives the globals that pages touch. The first is the module's default export. */
 export const inert: Record<string, (() => object) | undefined> = {
   tailwindcss: () => ({ tailwind: { config: {} } }),
@@ -64,6 +68,8 @@ export const inert: Record<string, (() => object) | undefined> = {
   mathjax: mathJax,
   mermaid,
   "plotly.js": plotly,
+  pyodide: downloading("loadPyodide"),
+  "sql.js": downloading("initSqlJs"),
   ...Object.fromEntries([
     unusable("jspdf", "jspdf"), unusable("html2canvas", "html2canvas"), unusable("html2pdf.js", "html2pdf"), unusable("jszip", "JSZip"), unusable("file-saver", "saveAs"),
   ]),
