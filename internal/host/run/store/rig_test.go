@@ -154,9 +154,9 @@ func (r *rig) wantFile(id, path string, want []byte) {
 	r.Helper()
 	files, err := r.Files(r.Context(), id, nil)
 	r.must(err)
-	file, err := files.Open("/" + path)
+	file, err := files.Find("/" + path)
 	r.must(err)
-	got, err := io.ReadAll(file)
+	got, err := io.ReadAll(file.Reader())
 	if r.must(err); !bytes.Equal(got, want) {
 		r.Fatalf("%s of %s has other bytes: %d, want %d", path, id, len(got), len(want))
 	}
