@@ -35,6 +35,9 @@ type Options struct {
 	Root string
 	// AllowRead lists more such folders, such as a hoisted node_modules.
 	AllowRead []string
+	// Files, unless nil, are served in place of Root and AllowRead, by paths such as
+	// "lib/a.ts". No file of the host's is then read, and all paths are relative to these.
+	Files map[string][]byte
 	// Params are the exports of "cellblock:params", deeply frozen. Each must encode as JSON.
 	Params map[string]any
 	// Limits: Time, Steps and PrintBytes apply to each file and to each check, and
@@ -45,6 +48,9 @@ type Options struct {
 	// included. Defaults: 20,000 files and 128 MiB.
 	MaxFiles int
 	MaxBytes int64
+	// MaxTime is for all the files and checks together. Once it is spent, those that
+	// have yet to begin fail with a Limit. Default: no limit.
+	MaxTime time.Duration
 	// Clock gives modules a Date. It is read once, so all see the same time.
 	// Default: no Date, so that the same files always give the same result.
 	Clock func() time.Time
@@ -53,6 +59,9 @@ type Options struct {
 	// OnPrint gets each console statement, with its newline, and the file that
 	// made it. Calls come one at a time, not all on the caller's goroutine.
 	OnPrint func(file, text string)
+	// OnResults is told, after each file and each check, how many bytes they have given
+	// so far. Its error ends the call.
+	OnResults func(bytes int64) error
 }
 
 // Result is what one file gave. If it is not OK, it has an Error or Offenders.

@@ -18,9 +18,10 @@ func checkBulk(body []byte) error {
 		return nil
 	}
 	var bulk struct {
-		Cells, Results itemCount
-		Working        byteCount
-		Flows, Limits  byteCount
+		Cells, Results, Entries itemCount
+		Params                  paramCount
+		Working                 byteCount
+		Flows, Limits           byteCount
 	}
 	_ = json.NewDecoder(bytes.NewReader(body)).Decode(&bulk)
 	switch {
@@ -28,6 +29,10 @@ func checkBulk(body []byte) error {
 		return invalid(`"cells" must list from 1 to %d cells, and has %d.`, maxCells, bulk.Cells)
 	case bulk.Results > maxResults:
 		return invalid(`"results" must list from 1 to %d results, and has %d.`, maxResults, bulk.Results)
+	case bulk.Entries > maxCells:
+		return invalid(`"entries" must list from 1 to %d files, and has %d.`, maxCells, bulk.Entries)
+	case bulk.Params > maxParams:
+		return invalid(`"params" may have %d names.`, maxParams)
 	case bulk.Working > smallBodyBytes:
 		return invalid(`"working" is %d bytes of JSON, more than the keys of a run's calls need.`, bulk.Working)
 	case bulk.Flows > runs.MaxCatalogBytes:
@@ -62,15 +67,31 @@ func checkMessage(body []byte) error {
 
 // The counts add up over a key that is repeated.
 type (
-	itemCount int
-	byteCount int
-	skipped   struct{}
+	itemCount  int
+	byteCount  int
+	paramCount int
+	skipped    struct{}
 )
 
 func (n *itemCount) UnmarshalJSON(data []byte) error {
 	var items []skipped
 	_ = json.Unmarshal(data, &items)
 	*n += itemCount(len(items))
+	return nil
+}
+
+const maxParams = 4096
+
+// UnmarshalJSON stops counting past maxParams.
+func (n *paramCount) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		return nil
+	}
+	for ; *n <= maxParams && decoder.More(); *n++ {
+		_, _ = decoder.Token() // data is valid JSON
+		_ = decoder.Decode(new(skipped))
+	}
 	return nil
 }
 

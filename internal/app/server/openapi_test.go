@@ -12,6 +12,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/app/server/runs"
+	"github.com/cellblock-run/cellblock/module"
 	"github.com/cellblock-run/cellblock/smoke"
 )
 
@@ -49,6 +50,7 @@ func TestDocumentHasTheFields(t *testing.T) {
 		"RunRequest": runRequest{}, "OpenRequest": openRequest{}, "SmokeRequest": smokeRequest{}, "Cell": cellFields{},
 		"Flow": cell.Flow{}, "Call": cell.Call{}, "Frame": cell.Frame{}, "Outcome": cell.Outcome{}, "Verdict": smoke.Verdict{}, "SmokeFinding": smoke.Finding{},
 		"Result": runs.Result{}, "Run": runs.View{}, "RunSummary": runs.Summary{}, "Event": event{}, "Error": refusal.Error{},
+		"ModulesRequest": modulesRequest{}, "ModulesAnswer": modulesAnswer{}, "ModuleResult": module.Result{}, "ModuleError": module.Error{}, "PolicyFinding": module.Finding{},
 		"DeclarationsRequest": declarationsRequest{},
 	} {
 		var fields []string

@@ -21,6 +21,8 @@ func routes() []route {
 	return []route{
 		{"POST", "/v1/run", false, (*Server).runOnce},
 		{"POST", "/v1/smoke", false, (*Server).smokeOnce},
+		{"POST", "/v1/eval", false, (*Server).evalOnce},
+		{"POST", "/v1/policy", false, (*Server).policyOnce},
 		{"POST", "/v1/runs", false, (*Server).openRun},
 		{"GET", "/v1/runs", false, (*Server).listRuns},
 		{"GET", "/v1/runs/{id}", false, onRun(showRun)},

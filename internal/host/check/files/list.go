@@ -22,6 +22,9 @@ func (t *Tree) List(path string) (wire.Entry, []string) {
 		return entry, nil
 	}
 	g, rest := t.locate(t.HostPath(entry.Path))
+	if g.memory != nil {
+		return failure(errors.ErrUnsupported), nil
+	}
 	f, err := g.root.OpenFile(rest, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
 		return failure(err), nil

@@ -9,6 +9,7 @@
 package files
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -39,6 +40,8 @@ type Options struct {
 	Root string
 	// Allow lists more folders.
 	Allow []string
+	// Memory, unless nil, is served in place of any folder: files by their paths under MemoryRoot. They can't be listed.
+	Memory map[string][]byte
 	// MaxFiles and MaxBytes cap what is read in all. One file may hold cell.MaxSourceBytes.
 	MaxFiles int
 	MaxBytes int64
@@ -55,7 +58,9 @@ type Tree struct {
 // A grant is known by the path that was given and by its real one.
 type grant struct {
 	given, real string
-	root        *os.Root
+	// It has one of these.
+	root   *os.Root
+	memory *memory
 }
 
 // Open opens the granted folders.
@@ -65,6 +70,17 @@ func Open(opts Options) (*Tree, error) {
 	}
 	opts.MaxFiles, opts.MaxBytes = cmp.Or(opts.MaxFiles, DefaultMaxFiles), cmp.Or(opts.MaxBytes, DefaultMaxBytes)
 	t := &Tree{opts: opts}
+	if opts.Memory != nil {
+		if opts.Root != "" || len(opts.Allow) > 0 {
+			return nil, errors.New("files in memory can't be served together with folders")
+		}
+		m, err := newMemory(opts.Memory)
+		if err != nil {
+			return nil, err
+		}
+		t.grants = []grant{{given: MemoryRoot, real: MemoryRoot, memory: m}}
+		return t, nil
+	}
 	for _, dir := range append([]string{cmp.Or(opts.Root, ".")}, opts.Allow...) {
 		g, err := openGrant(dir)
 		if err != nil {
@@ -93,13 +109,18 @@ func openGrant(dir string) (g grant, err error) {
 // Close releases the folders.
 func (t *Tree) Close() {
 	for _, g := range t.grants {
-		_ = g.root.Close() // nothing was written
+		if g.root != nil {
+			_ = g.root.Close() // nothing was written
+		}
 	}
 }
 
 // Name gives the tree's path for one that the host's user wrote, which is
 // absolute or relative to the working directory.
 func (t *Tree) Name(file string) (string, error) {
+	if t.opts.Memory != nil {
+		return t.name(t.HostPath(file)), nil
+	}
 	abs, err := filepath.Abs(file)
 	if err != nil {
 		return "", err
@@ -150,6 +171,9 @@ func (t *Tree) Read(path string) (wire.Entry, string) {
 	if t.files++; t.files > t.opts.MaxFiles {
 		return wire.Entry{Kind: wire.Capped, Why: fmt.Sprintf("is past the cap of %d files", t.opts.MaxFiles)}, ""
 	}
+	if m := found.grant.memory; m != nil {
+		return t.take(entry, bytes.NewReader(m.content[found.rest]))
+	}
 	// What is there may have changed since the walk: a pipe must not block, nor a new symlink be followed.
 	f, err := found.grant.root.OpenFile(found.rest, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
@@ -159,6 +183,11 @@ func (t *Tree) Read(path string) (wire.Entry, string) {
 	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() || !os.SameFile(info, found.info) {
 		return wire.Entry{Kind: wire.Unreadable, Why: "changed while it was being opened"}, ""
 	}
+	return t.take(entry, f)
+}
+
+// take reads a file within the caps on bytes.
+func (t *Tree) take(entry wire.Entry, f io.Reader) (wire.Entry, string) {
 	left := t.opts.MaxBytes - t.bytes
 	data, err := io.ReadAll(io.LimitReader(f, min(left, cell.MaxSourceBytes)+1))
 	t.bytes += min(left, int64(len(data)))

@@ -42,6 +42,8 @@ func (t *Tree) walk(path string) (wire.Entry, place) {
 			return wire.Entry{Kind: wire.Refused, Why: "is a dotfile, or in a dot folder, and those are never served"}, place{}
 		case g.hides(rest):
 			return wire.Entry{Kind: wire.Refused, Why: "is behind a symlink to a dotfile, and those are never served"}, place{}
+		case g.memory != nil:
+			return g.memory.look(rest), place{grant: g, rest: rest}
 		}
 		info, next, err := g.descend(rest)
 		switch {

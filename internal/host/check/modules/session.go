@@ -26,13 +26,16 @@ import (
 type Options struct {
 	Root      string
 	AllowRead []string
+	Files     map[string][]byte
 	Params    map[string]any
 	Limits    cell.Limits
 	MaxFiles  int
 	MaxBytes  int64
+	MaxTime   time.Duration
 	Clock     func() time.Time
 	Seed      *uint64
 	OnPrint   func(file, text string)
+	OnResults func(bytes int64) error
 }
 
 // Session is one call of module.Eval or Policy. It has one worker at a time, and starts
@@ -48,6 +51,9 @@ type Session struct {
 
 	tree   *files.Tree
 	worker *check.Conn
+	// These add up its steps.
+	spent       time.Duration
+	resultBytes int64
 }
 
 // New starts no worker yet. input is a policy's.
@@ -77,7 +83,9 @@ func New(from *workers.Provider, input []byte, options Options) (*Session, error
 		}
 		s.open.NowMs = new(now.UnixMilli())
 	}
-	if dir, err := os.Getwd(); err == nil {
+	if options.Files != nil {
+		s.workDir = files.MemoryRoot
+	} else if dir, err := os.Getwd(); err == nil {
 		s.workDir, _ = filepath.EvalSymlinks(dir) // without it, paths are shown in full
 	}
 	return s, s.openTree()
@@ -85,7 +93,7 @@ func New(from *workers.Provider, input []byte, options Options) (*Session, error
 
 func (s *Session) openTree() (err error) {
 	o := s.options
-	s.tree, err = files.Open(files.Options{Root: o.Root, Allow: o.AllowRead, MaxFiles: o.MaxFiles, MaxBytes: o.MaxBytes})
+	s.tree, err = files.Open(files.Options{Root: o.Root, Allow: o.AllowRead, Memory: o.Files, MaxFiles: o.MaxFiles, MaxBytes: o.MaxBytes})
 	return err
 }
 

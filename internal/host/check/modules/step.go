@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/cellblock-run/cellblock/internal/host/check"
 	"github.com/cellblock-run/cellblock/internal/host/jail"
@@ -45,12 +46,29 @@ func (o Outcome) Size() int {
 	for _, offender := range o.Offenders {
 		size += len(offender.Path) + len(offender.Found)
 	}
+	for _, c := range o.Checks {
+		size += len(c.ID) + len(c.Problem)
+	}
 	return size
 }
 
 // Do takes one step of a kind on file. index picks a check. Whatever the module
 // does is in the outcome.
 func (s *Session) Do(ctx context.Context, kind, file string, index int) (Outcome, error) {
+	if most := s.options.MaxTime; most > 0 && s.spent >= most {
+		message := fmt.Sprintf("it was not run, since those before it used up the time for all together (totalMs) of %v", most)
+		return Outcome{Failure: &wire.Failure{Type: wire.FailLimit, Message: message, File: file}}, nil
+	}
+	began := time.Now()
+	result, err := s.do(ctx, kind, file, index)
+	s.spent, s.resultBytes = s.spent+time.Since(began), s.resultBytes+int64(result.Size())
+	if err == nil && s.options.OnResults != nil {
+		err = s.options.OnResults(s.resultBytes)
+	}
+	return result, err
+}
+
+func (s *Session) do(ctx context.Context, kind, file string, index int) (Outcome, error) {
 	request, blob := wire.Step{Check: index}, []byte(nil)
 	if s.worker == nil {
 		if err := s.start(ctx); err != nil {
