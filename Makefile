@@ -1,5 +1,7 @@
 # Every target installs what it needs beyond Go, Node.js with npm, and make.
 export CGO_ENABLED := 0
+# No test may reach the database of whoever runs it.
+unexport CELLBLOCK_STORE
 export PATH := $(PATH):$(CURDIR)/.tools/deno/bin
 
 PREFIX ?= $(HOME)/.local
@@ -14,7 +16,7 @@ NODE_BIN := guest/node_modules/.bin
 TS_PROJECTS := $(shell find . -name node_modules -prune -o -name testdata -prune -o -name tsconfig.json -print)
 NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit guest/libraries bench/peers sdk/typescript)
 
-.PHONY: build example test test-python test-typescript test-long test-package race race-quick compat fuzz soak agree lint lint-python cross bench dist install clean typescript-sdk browser compiler
+.PHONY: build example test test-python test-typescript test-long test-package race race-quick compat fuzz soak agree lint lint-python cross bench dist install clean typescript-sdk browser compiler postgres
 
 build:
 	go build -o bin/ ./cmd/supervisor ./cmd/cellworker
@@ -23,7 +25,7 @@ example: build
 	bin/supervisor run --profile standard --input examples/cells/orders.json examples/cells/orders.ts
 
 # Go's test cache can't see the programs that tests build, so it is not used.
-test: build browser test-python test-typescript
+test: build browser postgres test-python test-typescript
 	bin/supervisor setup --all
 	go test -count=1 -timeout 15m ./...
 
@@ -32,7 +34,7 @@ test-python: build .tools/python/.installed-from
 	cd sdk/python && "$(PYTHON_TOOLS)/bin/python" -m pytest -q
 
 # The full-sized variants of the slow tests.
-test-long: build browser
+test-long: build browser postgres
 	CELLBLOCK_LONG=1 go test -count=1 -timeout 2h ./...
 
 test-typescript: build sdk/typescript/node_modules/.installed-from
@@ -41,11 +43,11 @@ test-typescript: build sdk/typescript/node_modules/.installed-from
 	cd sdk/typescript && npm test
 
 # The race detector watches the supervisor's side; workers are built as usual.
-race: build browser compiler
+race: build browser compiler postgres
 	$(RACE) -timeout 30m ./...
 
 # CI's share: the unit tests of host and app, and the quick tests that drive them through real programs.
-race-quick: build browser compiler
+race-quick: build browser compiler postgres
 	$(RACE) . ./internal/host/... ./internal/app/...
 	$(RACE) -run '$(RACE_TESTS)' ./integration
 
@@ -62,7 +64,7 @@ fuzz:
 	scripts/fuzz '$(FUZZTIME)' '$(FUZZ)'
 
 # SOAK takes the flags of ./soak, such as SOAK='-runs 2000 -hold 30s'.
-soak: build
+soak: build postgres
 	go run ./soak $(SOAK)
 
 # The smoke verdicts of the corpus, beside what Chromium does.
@@ -81,7 +83,7 @@ cross:
 	GOARCH=arm64 go build -o bin/arm64/ ./cmd/supervisor ./cmd/cellworker
 
 # BENCH takes the flags of ./bench, such as BENCH='-only cli'.
-bench: build $(NODE_MODULES) typescript-sdk
+bench: build postgres $(NODE_MODULES) typescript-sdk
 	@command -v deno >/dev/null || ! command -v micromamba >/dev/null || micromamba create -q -y -p $(CURDIR)/.tools/deno -c conda-forge deno
 	go run ./bench $(BENCH)
 
@@ -100,6 +102,9 @@ typescript-sdk: sdk/typescript/node_modules/.installed-from
 
 browser:
 	@scripts/need chromium chromium chromium-browser google-chrome
+
+postgres:
+	@scripts/need-postgres
 
 # The race detector links with it.
 compiler:

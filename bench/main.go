@@ -52,6 +52,7 @@ var measurements = []measurement{
 	{"smoke-page", measureSmokePage},
 	{"smoke-render", measureSmokeRender},
 	{"smoke-slowest", measureSmokeSlowest},
+	{"stores", measureStores},
 	{"sustained", measureSustained},
 }
 

@@ -79,6 +79,7 @@ func (c *Cache) install(ctx context.Context, folder string, again bool) (modules
 		cmd.Args = append(cmd.Args, "--cache", filepath.Join(c.dir, npmDownloads))
 	}
 	cmd.Dir = scratch
+	cmd.Env = append(cmd.Environ(), "CELLBLOCK_STORE=") // it may hold a password
 	if err := run(cmd); err != nil {
 		return "", false, err
 	}
