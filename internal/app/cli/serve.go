@@ -20,15 +20,18 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server"
 	"github.com/cellblock-run/cellblock/internal/app/server/logqueue"
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
+	"github.com/cellblock-run/cellblock/internal/host/run"
 )
 
 type serveFlags struct {
-	listen   server.ListenOptions
-	config   string
-	profile  cell.Profile
-	limits   cell.Limits
-	pool     cellblock.Pool
-	attached bool
+	listen server.ListenOptions
+	config string
+	// advertise is a URL.
+	advertise string
+	profile   cell.Profile
+	limits    cell.Limits
+	pool      cellblock.Pool
+	attached  bool
 }
 
 func newServeCommand(a *app) *cobra.Command {
@@ -42,7 +45,9 @@ CELLBLOCK_TOKEN sets a single bearer token, and the config file sets several. Wi
 neither, only this user may connect, and only on a unix socket. The limit flags
 set the ceilings of tenants that have none of their own, and --profile their
 default profile. SIGTERM drains, and SIGHUP reads the config file and the TLS
-files again.`,
+files again.
+
+Hosts that share a --store each serve any durable run.`,
 		Example: `  supervisor serve --listen unix:/tmp/cellblock.sock
   CELLBLOCK_TOKEN=$(openssl rand -hex 32) supervisor serve --listen 127.0.0.1:8080`,
 		Args:        cobra.NoArgs,
@@ -59,6 +64,7 @@ files again.`,
 	flags.StringVar(&f.listen.Address, "listen", "", "`address` to listen on: HOST:PORT or unix:PATH")
 	flags.StringVar(&f.listen.CertFile, "tls-cert", "", "PEM `file` with the certificate chain, for TLS")
 	flags.StringVar(&f.listen.KeyFile, "tls-key", "", "PEM `file` with its private key")
+	flags.StringVar(&f.advertise, "advertise", "", "`URL` at which the hosts that share --store reach this one (default: from --listen)")
 	flags.StringVar(&f.config, "config", "", "JSON `file` with tenants, flows and limits")
 	flags.IntVar(&f.pool.Cells, "pool", 8, "workers that wait for cells")
 	flags.IntVar(&f.pool.Renders, "render-pool", 0, "workers that wait for smoke renders")
@@ -92,7 +98,11 @@ func (f *serveFlags) serve(ctx context.Context, a *app, log *logqueue.Queue) (er
 	defer listener.Close()
 
 	options := a.options()
-	options.Pool = f.pool
+	address, err := f.address(a, listener)
+	if err != nil {
+		return err
+	}
+	options.Pool, options.Lease, options.Advertise = f.pool, server.Lease(settings), string(address)
 	sup, err := cellblock.Open(ctx, options)
 	if err != nil {
 		return err
@@ -100,7 +110,7 @@ func (f *serveFlags) serve(ctx context.Context, a *app, log *logqueue.Queue) (er
 	defer sup.Close()
 	service, err := server.New(ctx, sup, server.Options{
 		Service: settings, Tenants: f.listen.Tenants, Reloads: reloads, Load: f.load, Log: a.logger, DroppedLines: log.Dropped,
-		Attached: f.attached,
+		Attached: f.attached, Address: address,
 	})
 	if err != nil {
 		return err
@@ -119,6 +129,26 @@ func (f *serveFlags) serve(ctx context.Context, a *app, log *logqueue.Queue) (er
 		return exitFailed // not exitUsage, after which nobody would start it again
 	}
 	return nil
+}
+
+// address is empty unless other hosts may pass requests to this one.
+func (f *serveFlags) address(a *app, listener *server.Listener) (server.Address, error) {
+	where, err := run.StoreOptions{URL: a.store}.Complete()
+	switch {
+	case err != nil:
+		return "", err
+	case f.advertise != "" && (where.URL == "" || f.attached):
+		return "", errors.New("--advertise is for hosts that share a database: give --store too, and not --attached")
+	case where.URL == "" || f.attached:
+		return "", nil
+	}
+	address, err := listener.Advertise(f.advertise)
+	if err == nil && f.advertise == "" && address.Local() {
+		a.logger.Warn().Str("advertise", address.URL()).Msg("only hosts on this machine can reach this one; if others share the store, give --advertise URL")
+	} else if err == nil {
+		a.logger.Info().Str("advertise", address.URL()).Msg("other hosts will reach this one here")
+	}
+	return address, err
 }
 
 // load reads the config file, and joins it with the flags and the environment.

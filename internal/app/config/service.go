@@ -25,6 +25,7 @@ type Service struct {
 	ExpireMs    int64 `json:"expireMs"`
 	DrainMs     int64 `json:"drainMs"`
 	CPUWindowMs int64 `json:"cpuWindowMs"`
+	LeaseMs     int64 `json:"leaseMs"`
 
 	RequireApprovalKey bool `json:"requireApprovalKey"`
 	// AllowedOrigins are the sites whose pages may use /mcp, besides this one and localhost.
@@ -36,7 +37,7 @@ func (s *Service) Check() error {
 	return inRange(map[string]int64{
 		"maxWorkers": s.MaxWorkers, "memoryBytes": s.MemoryBytes >> 10, "maxQueue": s.MaxQueue,
 		"maxConnections": s.MaxConnections, "maxBodyBytes": s.MaxBodyBytes, "queueMs": s.QueueMs, "clientMs": s.ClientMs,
-		"idleMs": s.IdleMs, "expireMs": s.ExpireMs, "drainMs": s.DrainMs, "cpuWindowMs": s.CPUWindowMs,
+		"idleMs": s.IdleMs, "expireMs": s.ExpireMs, "drainMs": s.DrainMs, "cpuWindowMs": s.CPUWindowMs, "leaseMs": s.LeaseMs,
 	})
 }
 

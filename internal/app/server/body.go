@@ -19,6 +19,9 @@ var errHeld = refusal.New(refusal.TooManyRequests, "This tenant's requests under
 // readBody charges the tenant for the body as it arrives, so that neither slow
 // nor queued requests can fill the daemon's memory.
 func (x *exchange) readBody() ([]byte, error) {
+	if x.body != nil {
+		return x.body, nil
+	}
 	most := x.settings.maxBodyBytes
 	tooLarge := func() error {
 		return refusal.New(refusal.TooLarge, "The body is over the cap of %d bytes (maxBodyBytes).", most)
@@ -38,6 +41,9 @@ func (x *exchange) readBody() ([]byte, error) {
 		case errors.Is(err, io.EOF):
 			// A deadline left in place would end the request's context.
 			_ = x.control.SetReadDeadline(time.Time{})
+			if x.settings.runs.Forwards {
+				x.body = body.Bytes() // its run may turn out to be elsewhere
+			}
 			return body.Bytes(), nil
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return nil, refusal.New(refusal.RequestTimeout, "The body did not arrive within %v (clientMs).", x.settings.client)

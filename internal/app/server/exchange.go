@@ -14,6 +14,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/app/server/budget"
 	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
+	"github.com/cellblock-run/cellblock/internal/app/server/runs"
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
 	"github.com/cellblock-run/cellblock/internal/host/jail"
 	"github.com/cellblock-run/cellblock/internal/host/run"
@@ -37,6 +38,7 @@ type exchange struct {
 
 	// streams says that the client asked for events; streaming, that they have begun.
 	streams, streaming bool
+	body               []byte        // nil until it has been read whole
 	held               int64         // of the tenant's allowance for bodies
 	unsent             *budget.Claim // nil without a tenant
 
@@ -77,6 +79,13 @@ func (x *exchange) Write(data []byte) (int, error) {
 }
 
 func (x *exchange) Flush() { _ = x.control.Flush() }
+
+// cut breaks the connection, so that a part of an answer can't pass for the whole.
+func (x *exchange) cut() {
+	if conn, _, err := x.control.Hijack(); err == nil {
+		conn.Close()
+	}
+}
 
 func (x *exchange) finish() {
 	_ = x.control.SetWriteDeadline(time.Now().Add(x.settings.client))
@@ -176,6 +185,11 @@ func (s *Server) word(err error) *refusal.Error {
 		return refusal.New(refusal.NotFound, "This tenant has no such run.")
 	case errors.Is(err, store.ErrQuota):
 		return refusal.New(refusal.TooManyRuns, "This tenant's durable runs fill its part of the store (maxStoredBytes). Delete some. If this run is now interrupted, then wait for it.")
+	case errors.Is(err, store.ErrAway):
+		s.log.Warn().Err(err).Msg("the run store is away")
+		return refusal.New(refusal.Unavailable, "The store of durable runs can't be reached. All that it had recorded is kept. Send the request again, with the same Idempotency-Key.")
+	case errors.Is(err, store.ErrFenced):
+		return runs.ErrMoved
 	case errors.Is(err, cellblock.ErrRunBusy):
 		return refusal.New(refusal.Conflict, "Another process has this run open.")
 	case errors.Is(err, cellblock.ErrReplay), errors.Is(err, cellblock.ErrUnfinished), errors.Is(err, cellblock.ErrNothingPending), errors.Is(err, run.ErrFixedInput):

@@ -200,7 +200,7 @@ func waitForRun(x *exchange, h *runs.Handle) error {
 	if err := x.read(&request); err != nil {
 		return err
 	}
-	step, err := h.Continue(x.context())
+	step, err := h.Wait(x.context(), request.Working)
 	step.Working = request.Working
 	return x.await(step, err)
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
@@ -46,10 +45,7 @@ func showRecord(x *exchange, h *runs.Handle) error {
 		return cmp.Or(err, x.context().Err())
 	})
 	if err != nil {
-		// A write that fails breaks the connection, so that a part can't pass for the whole.
-		fmt.Fprint(x, " ")
-		_ = x.control.SetWriteDeadline(time.Unix(0, 1))
-		x.Flush()
+		x.cut()
 		return nil
 	}
 	fmt.Fprintf(x, "],\"profile\":%q}\n", h.Profile())

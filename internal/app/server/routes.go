@@ -100,6 +100,11 @@ func (s *Server) attempt(r route, x *exchange) (err error) {
 			err = refusal.New(refusal.Internal, "The service failed. This is a bug in Cellblock, and its log has the place.")
 		}
 	}()
+	if isForwarded(x.request) {
+		if _, ok := s.vouched(x.request); !ok {
+			return x.misdirected()
+		}
+	}
 	if r.path == "/mcp" {
 		if err := checkOrigin(x.request, s.settings.allowedOrigins); err != nil {
 			x.Header().Set("Connection", "close")
@@ -119,7 +124,7 @@ func (s *Server) attempt(r route, x *exchange) (err error) {
 		}
 		defer x.tenant.Requests.Give(1)
 	}
-	return r.handle(s, x)
+	return s.dispatch(r, x)
 }
 
 // identify goes by the token if there is one, so that a wrong token is never
@@ -131,6 +136,9 @@ func (s *Server) identify(request *http.Request) *tenant.Tenant {
 			return nil
 		}
 		return s.tenants.ByToken(strings.TrimSpace(token))
+	}
+	if isForwarded(request) {
+		return s.vouchedTenant(request)
 	}
 	if uid, ok := request.Context().Value(peerKey{}).(peer); ok {
 		return s.tenants.ByUID(uint32(uid))

@@ -41,6 +41,8 @@ type Options struct {
 	// Attached says that it serves one program, which shares the store with others of its user's.
 	// So it leaves unfinished frames for whoever resumes them, and it ends without a drain.
 	Attached bool
+	// Address is the one that the Supervisor advertises, if other hosts share its store.
+	Address Address
 	// DroppedLines counts what the log has lost.
 	DroppedLines func() int64
 }
@@ -57,6 +59,9 @@ type Server struct {
 	metrics  *metrics.Metrics
 	health   health
 	draining atomic.Bool
+	// peers carries requests to other hosts, and forwarding counts those under way.
+	peers      *http.Transport
+	forwarding atomic.Int64
 	// background is the work that tenants' coming and going leaves.
 	background sync.WaitGroup
 
@@ -68,6 +73,7 @@ type Server struct {
 // bounds only that. Serve must follow.
 func New(ctx context.Context, sup *cellblock.Supervisor, options Options) (*Server, error) {
 	s := &Server{sup: (*host.Supervisor)(sup), options: options, settings: newSettings(options.Service), log: options.Log, metrics: metrics.New()}
+	s.settings.runs.Forwards = options.Address != ""
 	s.health.workers = s.sup.Workers()
 	if err := s.health.check(); err != nil {
 		return nil, err
@@ -95,6 +101,8 @@ func New(ctx context.Context, sup *cellblock.Supervisor, options Options) (*Serv
 func (s *Server) Serve(ctx context.Context, listener *Listener) error {
 	requests, abandon := context.WithCancelCause(context.Background())
 	defer abandon(nil)
+	s.peers = peerTransport(listener)
+	defer s.peers.CloseIdleConnections()
 	web := &http.Server{
 		Handler:           s.handler(),
 		BaseContext:       func(net.Listener) context.Context { return requests },
@@ -111,6 +119,9 @@ func (s *Server) Serve(ctx context.Context, listener *Listener) error {
 		stopped <- web.Serve(listener.secure(netutil.LimitListener(listener, int(s.settings.maxConnections))))
 	}()
 	s.recoverRuns(requests, s.tenants.All())
+	if s.settings.runs.Forwards {
+		s.background.Go(func() { s.runs.Adopt(requests, s.tenants.All, s.log) })
+	}
 
 	var err error
 	for err == nil && !s.draining.Load() {
@@ -143,7 +154,7 @@ func (s *Server) Serve(ctx context.Context, listener *Listener) error {
 
 // recoverRuns goes on with the frames that the tenants left unfinished.
 func (s *Server) recoverRuns(ctx context.Context, tenants []*tenant.Tenant) {
-	if s.options.Attached {
+	if s.options.Attached || s.sup.Runs().Shared() {
 		return
 	}
 	for _, t := range tenants {
@@ -159,9 +170,10 @@ func (s *Server) recoverRuns(ctx context.Context, tenants []*tenant.Tenant) {
 // a frame under way may need results from its client.
 func (s *Server) drain() {
 	s.draining.Store(true)
+	s.runs.Leave()
 	s.gate.Close()
 	s.log.Info().Int64("running", s.gate.Running()).Msg("draining")
-	for deadline := time.Now().Add(s.settings.drain); !s.options.Attached && s.gate.Running() > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(s.settings.drain); !s.options.Attached && s.gate.Running()+s.forwarding.Load() > 0 && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
 	}
 }

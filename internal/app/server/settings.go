@@ -28,6 +28,11 @@ const (
 	maxCells, maxResults = 256, 256
 )
 
+// Lease is how long a run in a shared store stays with a host that has gone silent.
+func Lease(s config.Service) time.Duration {
+	return time.Duration(cmp.Or(s.LeaseMs, 10_000)) * time.Millisecond
+}
+
 func newSettings(s config.Service) settings {
 	ms := func(n int64, fallback time.Duration) time.Duration {
 		return cmp.Or(time.Duration(n)*time.Millisecond, fallback)
@@ -37,7 +42,7 @@ func newSettings(s config.Service) settings {
 			Capacity: admit.Size{Workers: cmp.Or(s.MaxWorkers, 256), Bytes: cmp.Or(s.MemoryBytes, admit.HostBytes()/4*3)},
 			MaxQueue: cmp.Or(s.MaxQueue, 1024), MaxWait: ms(s.QueueMs, 10*time.Second),
 		},
-		runs:           runs.Config{Idle: ms(s.IdleMs, time.Minute), Expire: ms(s.ExpireMs, time.Hour)},
+		runs:           runs.Config{Idle: ms(s.IdleMs, time.Minute), Expire: ms(s.ExpireMs, time.Hour), Lease: Lease(s)},
 		maxConnections: cmp.Or(s.MaxConnections, 4096),
 		// Size for the largest value and a few of the largest sources.
 		maxBodyBytes: cmp.Or(s.MaxBodyBytes, 32<<20),

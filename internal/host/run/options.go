@@ -48,6 +48,8 @@ type Options struct {
 	FlowsOf func(label string) (cell.Catalog, error)
 	// Quota bounds a durable run's part of the store.
 	Quota store.Quota
+	// Claimed is the run's log, if the caller of Resume has it from Runner.Claim. The run closes it.
+	Claimed *store.Log
 	// Request is recorded with a new durable run.
 	Request journal.Request
 	// HasResult is asked about a call that was sent before an interruption, just before the

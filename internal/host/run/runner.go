@@ -114,7 +114,12 @@ func (rn *Runner) Start(ctx context.Context, provider *workers.Provider, o Optio
 // Resume claims a stored run and rebuilds its realm, up to any unfinished frame.
 func (rn *Runner) Resume(ctx context.Context, provider *workers.Provider, o Options) (*Run, error) {
 	return rn.newRun(ctx, provider, o, func(r *Run) error {
-		if err := r.claim(ctx, false, func(s *store.Store) (*store.Log, error) { return s.Claim(ctx, o.ID, r.secrets, o.Quota) }); err != nil {
+		if err := r.claim(ctx, false, func(s *store.Store) (*store.Log, error) {
+			if o.Claimed != nil {
+				return o.Claimed, nil
+			}
+			return s.Claim(ctx, o.ID, r.secrets, o.Quota)
+		}); err != nil {
 			return err
 		}
 		r.settings = r.stored.Settings

@@ -94,7 +94,7 @@ export class Service {
 
   #isCut(error: CellblockError): boolean {
     if (error.code === "bad_answer") return [502, 503, 504].includes(error.status ?? 0);
-    if (error.code !== "unreachable") return error.code === "draining";
+    if (error.code !== "unreachable") return error.code === "draining" || error.code === "unavailable";
     const code = (error.cause as NodeJS.ErrnoException).code ?? "";
     // A service that has never answered is more likely a wrong address than one that restarts.
     return cutCodes.includes(code) || (absentCodes.includes(code) && (this.#reached || this.#failure !== undefined));

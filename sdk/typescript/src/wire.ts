@@ -200,6 +200,6 @@ export interface Error {
   code:
     | "invalid_request" | "over_ceiling" | "unauthorized" | "forbidden_origin" | "not_found" | "method_not_allowed"
     | "request_timeout" | "conflict" | "too_large" | "too_many_requests" | "too_many_runs" | "over_cpu_share"
-    | "internal" | "overloaded" | "draining" | "sandbox_unavailable";
+    | "internal" | "overloaded" | "draining" | "unavailable" | "sandbox_unavailable";
   message: string;
 }

@@ -24,6 +24,7 @@ type Metrics struct {
 	host, tenants *prometheus.Registry
 
 	frames, verdicts, requests, refusals, reloads *prometheus.CounterVec
+	forwards                                      *prometheus.CounterVec
 	requestTime                                   *prometheus.HistogramVec
 	frameTime, queueTime                          prometheus.Histogram
 }
@@ -44,6 +45,7 @@ func New() *Metrics {
 	m.requests = counter("cellblock_requests_total", "HTTP requests, by route and status.", "route", "status")
 	m.refusals = counter("cellblock_refusals_total", "Refused HTTP requests, by error code.", "code")
 	m.reloads = counter("cellblock_reloads_total", "Readings at SIGHUP, by what was read and the result.", "what", "result")
+	m.forwards = counter("cellblock_forwards_total", "Tries at passing a request to another host, by result.", "result")
 	m.requestTime = add.NewHistogramVec(seconds("cellblock_request_seconds", "Time to answer a request."), []string{"route"})
 	m.frameTime = add.NewHistogram(seconds("cellblock_frame_seconds", "A frame's wall time."))
 	m.queueTime = add.NewHistogram(seconds("cellblock_queue_seconds", "Time spent waiting for admission."))
@@ -73,6 +75,9 @@ func (m *Metrics) Request(route string, status int, code string, took time.Durat
 
 // Reload counts a reading of the config file or the TLS files.
 func (m *Metrics) Reload(what, result string) { m.reloads.WithLabelValues(what, result).Inc() }
+
+// Forward counts a try at passing a request to another host.
+func (m *Metrics) Forward(result string) { m.forwards.WithLabelValues(result).Inc() }
 
 // Queued counts a wait for admission.
 func (m *Metrics) Queued(took time.Duration) { m.queueTime.Observe(took.Seconds()) }

@@ -27,6 +27,7 @@ const (
 	Internal           Code = "internal"
 	Overloaded         Code = "overloaded"
 	Draining           Code = "draining"
+	Unavailable        Code = "unavailable"
 	SandboxUnavailable Code = "sandbox_unavailable"
 )
 
@@ -51,7 +52,7 @@ func (c Code) Status() int {
 		return http.StatusRequestEntityTooLarge
 	case TooManyRequests, TooManyRuns, OverCPUShare:
 		return http.StatusTooManyRequests
-	case Overloaded, Draining, SandboxUnavailable:
+	case Overloaded, Draining, Unavailable, SandboxUnavailable:
 		return http.StatusServiceUnavailable
 	}
 	return http.StatusInternalServerError

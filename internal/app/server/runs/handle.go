@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
@@ -38,6 +39,8 @@ type Handle struct {
 	// openingKey is its key among the table's openings, under the table's mu.
 	openingKey string
 	keyedTurn  chan struct{}
+	// epoch is that of this host's lease on it, or zero.
+	epoch atomic.Int64
 	// life ends when the run leaves memory.
 	life context.Context
 	end  context.CancelFunc
@@ -64,6 +67,8 @@ type Handle struct {
 	updated    time.Time
 	changed    chan struct{}
 	timer      *time.Timer
+	// left says why the run is no longer this host's. It is set before life ends.
+	left error
 	// giveUp ends the wait for late results.
 	giveUp *time.Timer
 	// vacating is nil unless the worker is being given up, and is closed once it has been.
@@ -198,6 +203,10 @@ var nextMove = map[State]string{
 // begin makes the move on a goroutine of its own, if the run is in the state that it needs.
 func (h *Handle) begin(ctx context.Context, m move) (Step, error) {
 	h.mu.Lock()
+	if err := h.departed(); err != nil {
+		h.mu.Unlock()
+		return Step{}, err
+	}
 	if state := h.state(); state != m.need {
 		defer h.mu.Unlock()
 		if m.need == Interrupted {
@@ -218,6 +227,7 @@ func (h *Handle) begin(ctx context.Context, m move) (Step, error) {
 	h.table.frames.Add(1)
 	h.mu.Unlock()
 
+	resumed := false
 	finish := func(frame *cell.Frame, failure error) {
 		defer h.table.frames.Done()
 		cancel()
@@ -231,7 +241,9 @@ func (h *Handle) begin(ctx context.Context, m move) (Step, error) {
 			h.keyed.add(m.request, frame)
 		}
 		h.expectSent()
-		h.rest()
+		if h.rest(); h.leased() && h.run == nil && resumed {
+			h.depart(ErrMoved) // the run that failed to resume has closed its claim
+		}
 	}
 	if err := h.admit(ctx, m.bytes); err != nil {
 		failure := err
@@ -244,6 +256,7 @@ func (h *Handle) begin(ctx context.Context, m move) (Step, error) {
 		finish(nil, failure)
 		return Step{}, err
 	}
+	resumed = true
 	go func() {
 		if frame, err := h.perform(frameCtx, m.do); errors.Is(err, errNoFrame) {
 			finish(nil, nil)
@@ -288,7 +301,7 @@ func (h *Handle) Cancel(ctx context.Context) error {
 		}
 		h.mu.Lock()
 	}
-	return ctx.Err()
+	return cmp.Or(ctx.Err(), h.cutShort())
 }
 
 // Close ends the run, and removes it from the store.
@@ -304,8 +317,11 @@ func (h *Handle) Close(ctx context.Context) error {
 	return h.table.remove(ctx, h.tenant, h.id)
 }
 
-// gone explains a run that left memory under a request.
+// gone explains a run that left memory under a request. Its life has ended, so left no longer changes.
 func (h *Handle) gone() error {
+	if h.left != nil {
+		return h.left
+	}
 	h.table.mu.Lock()
 	defer h.table.mu.Unlock()
 	if h.table.closed {

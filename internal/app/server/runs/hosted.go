@@ -156,15 +156,19 @@ func (h *Handle) ask(ctx context.Context, call cell.Call, concurrent bool) (json
 // interrupted frame goes on once it lacks none.
 func (h *Handle) Answer(ctx context.Context, results []Result) (Step, error) {
 	h.mu.Lock()
+	if err := h.departed(); err != nil {
+		h.mu.Unlock()
+		return Step{}, err
+	}
 	err := h.deliver(results)
 	interrupted := h.state() == Interrupted
 	if interrupted && err == nil {
 		h.work.told = true // the state says what the client needs to know
 	}
-	step, goOn := h.current(), interrupted && !h.lacksResults()
+	step, goOn, ended := h.current(), interrupted && !h.lacksResults(), h.life.Err() != nil
 	h.mu.Unlock()
 	switch {
-	case h.life.Err() != nil:
+	case ended:
 		return Step{}, h.gone() // not a conflict: after a restart they may be taken
 	case err == nil && goOn:
 		return h.Continue(ctx)

@@ -27,14 +27,23 @@ func (h *Handle) rest() {
 		h.recount()
 		h.timer.Reset(min(h.table.config.Idle, h.table.config.Expire))
 	}
+	if h.leased() && h.table.leaving.Load() {
+		h.depart(ErrMoved)
+	}
 }
 
-// age takes the worker of a run that has been idle, and unloads one that has expired.
+// age takes the worker or the lease of a run that has been idle, and unloads one that has expired.
 func (h *Handle) age() {
 	h.mu.Lock()
 	busy, slot, left := h.busy, h.slot, h.table.config.Expire-time.Since(h.updated)
 	switch {
 	case busy || h.life.Err() != nil:
+		h.mu.Unlock()
+	case h.leased() && h.giveUp != nil && h.run == nil: // it waits for late results
+		h.timer.Reset(h.table.config.Idle)
+		h.mu.Unlock()
+	case h.leased():
+		h.depart(ErrMoved) // so that any host can take it
 		h.mu.Unlock()
 	case left > 0:
 		h.timer.Reset(left)
@@ -92,6 +101,9 @@ func (h *Handle) unload() {
 		attached.Suspend()
 	}
 	h.endWorkers()
+	if claim := h.options.Claimed; claim != nil {
+		claim.Close()
+	}
 	slot.Release()
 	h.table.forget(h)
 }

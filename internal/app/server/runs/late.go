@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
@@ -13,6 +14,8 @@ type lateCall struct {
 	idempotent bool
 	result     *Result
 }
+
+func (c *lateCall) lacking() bool { return c != nil && c.result == nil && !c.idempotent }
 
 // expect notes such a call, if the client hosts its flow. h.mu is held.
 func (h *Handle) expect(flow, key string) {
@@ -64,11 +67,23 @@ func (h *Handle) lateResult(key string) *Result {
 // that the client may know. h.mu is held.
 func (h *Handle) lacksResults() bool {
 	for _, late := range h.late {
-		if late.result == nil && !late.idempotent {
+		if late.lacking() {
 			return true
 		}
 	}
 	return false
+}
+
+// Wait is Continue for a client that is still carrying out some calls. It can't tell that the
+// run has changed hosts, so a frame that lacks one of their results stays interrupted.
+func (h *Handle) Wait(ctx context.Context, working []string) (Step, error) {
+	h.mu.Lock()
+	lacks := h.leased() && h.left == nil && h.run == nil && !h.busy && slices.ContainsFunc(working, func(key string) bool { return h.late[key].lacking() })
+	h.mu.Unlock()
+	if lacks {
+		return Step{handle: h, work: &work{done: true}}, nil
+	}
+	return h.Continue(ctx)
 }
 
 // lateTime is short, since a client that only watches the run waits it out.
@@ -83,6 +98,7 @@ func (h *Handle) recover(ctx context.Context) error {
 		h.giveUp = time.AfterFunc(min(h.Limits().Call, lateTime), func() {
 			h.mu.Lock()
 			untouched := h.run == nil // so this is still that interruption
+			h.giveUp = nil
 			h.mu.Unlock()
 			if untouched {
 				_, _ = h.Continue(h.life) // if this is refused, a client's wait does it

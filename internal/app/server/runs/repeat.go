@@ -68,18 +68,35 @@ func (tb *Table) OpenOnce(ctx context.Context, t *tenant.Tenant, spec Spec) (h *
 }
 
 func (tb *Table) findOrOpen(ctx context.Context, t *tenant.Tenant, spec Spec) (*Handle, bool, error) {
-	first, err := tb.sup.Runs().Requested(ctx, spec.Options.Request.Key)
+	h, repeat, err := tb.findOpened(ctx, t, spec)
+	if repeat || err != nil {
+		return h, repeat, err
+	}
+	h, refused := tb.Open(ctx, t, spec)
+	// The first may have been under way on another host, and may have taken the last place.
+	if errors.Is(refused, store.ErrRepeat) || errors.Is(refused, ErrFull) || errors.Is(refused, store.ErrQuota) {
+		if h, repeat, err = tb.findOpened(ctx, t, spec); repeat || err != nil {
+			return h, repeat, err
+		}
+	}
+	return h, false, explainRepeat(refused)
+}
+
+// findOpened finds the durable run that spec's key opened, if there is one.
+func (tb *Table) findOpened(ctx context.Context, t *tenant.Tenant, spec Spec) (h *Handle, found bool, err error) {
+	first, err := unlessAway(ctx, spec.Durable, tb, func(ctx context.Context) (store.Requested, error) {
+		return tb.sup.Runs().Requested(ctx, spec.Options.Request.Key)
+	})
 	switch {
 	case err == nil && first.Body != spec.Options.Request.Body:
 		return nil, false, errAnotherBody
 	case err == nil:
-		h, err := tb.Find(ctx, t, first.Run[len(storePrefix(t)):])
+		h, err = tb.Find(ctx, t, first.Run[len(storePrefix(t)):])
 		return h, true, err
 	case spec.Durable && !errors.Is(err, store.ErrNotFound): // a broken store stops only the runs that need it
 		return nil, false, err
 	}
-	h, err := tb.Open(ctx, t, spec)
-	return h, false, explainRepeat(err)
+	return nil, false, nil
 }
 
 func explainRepeat(err error) error {

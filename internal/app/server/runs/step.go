@@ -23,6 +23,7 @@ type work struct {
 	frame   *cell.Frame
 	failure error
 	told    bool // someone has had the failure
+	cut     bool // the run left this host before it was done
 }
 
 // Step is the work that one request began or joined. The request is answered from
@@ -60,6 +61,7 @@ func (s Step) Await(ctx context.Context, onPrint func(string)) (View, error) {
 	for {
 		h.mu.Lock()
 		view, failure, changed := h.viewOf(w), w.failure, h.changed
+		gone := h.life.Err() != nil && (h.left == nil || w.cut || view.State == Running || view.State == Calling)
 		w.told = w.told || failure != nil && ctx.Err() == nil
 		var prints []string
 		if onPrint != nil {
@@ -70,7 +72,7 @@ func (s Step) Await(ctx context.Context, onPrint func(string)) (View, error) {
 			onPrint(text)
 		}
 		switch {
-		case h.life.Err() != nil:
+		case gone:
 			return view, h.gone()
 		case failure != nil:
 			return View{}, failure

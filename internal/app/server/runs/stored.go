@@ -27,6 +27,22 @@ func summarise(t *tenant.Tenant, info cell.RunInfo) Summary {
 
 // load brings a stored run into memory, without a worker.
 func (tb *Table) load(ctx context.Context, t *tenant.Tenant, id string) (*Handle, error) {
+	h, err := tb.read(ctx, t, id)
+	if err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	h.rest()
+	h.mu.Unlock()
+	winner, err := tb.add(h)
+	if winner != h {
+		h.unload()
+	}
+	return winner, err
+}
+
+// read makes a handle of a stored run, which is not yet in the table.
+func (tb *Table) read(ctx context.Context, t *tenant.Tenant, id string) (*Handle, error) {
 	t.Reading.Lock()
 	defer t.Reading.Unlock()
 	var last *cell.FrameRecord
@@ -58,19 +74,18 @@ func (tb *Table) load(ctx context.Context, t *tenant.Tenant, id string) (*Handle
 		}
 		h.expectRecorded(*last)
 	}
-	h.mu.Lock()
-	h.rest()
-	h.mu.Unlock()
-	winner, err := tb.add(h)
-	if winner != h {
-		h.unload()
-	}
-	return winner, err
+	return h, nil
 }
 
 // Delete closes one of the tenant's runs. It reads no record, so a damaged run can go too.
 func (tb *Table) Delete(ctx context.Context, t *tenant.Tenant, id string) error {
 	if h := tb.inMemory(t, id); h != nil {
+		// A frame is not ended for a removal that the store can't make.
+		if h.leased() {
+			if _, err := tb.Owner(ctx, h.options.ID); err != nil {
+				return err
+			}
+		}
 		return h.Close(ctx)
 	}
 	if !wellFormed(id) {
@@ -91,7 +106,7 @@ func (tb *Table) remove(ctx context.Context, t *tenant.Tenant, id string) error 
 	if again := tb.inMemory(t, id); again != nil && err == nil {
 		again.unload()
 	}
-	return err
+	return tb.elsewhere(t, id, err)
 }
 
 // recall makes a frame of a record that has ended or waits for approval. A record has no bindings.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
@@ -27,6 +28,9 @@ type Config struct {
 	Idle time.Duration
 	// Expire is the time until it leaves memory, which ends it unless it is durable.
 	Expire time.Duration
+	// Lease is that of a shared store, and Forwards says that requests can be passed to its other hosts.
+	Lease    time.Duration
+	Forwards bool
 }
 
 // Table is safe for concurrent use.
@@ -34,6 +38,10 @@ type Table struct {
 	sup    *host.Supervisor
 	config Config
 	frames sync.WaitGroup
+	// leaving is set by Leave.
+	leaving atomic.Bool
+	// awayUntil, in Unix nanoseconds, is when a store that failed is next asked about a run that doesn't need it.
+	awayUntil atomic.Int64
 
 	mu     sync.Mutex
 	open   map[*tenant.Tenant]map[string]*Handle
@@ -100,12 +108,16 @@ func (tb *Table) Open(ctx context.Context, t *tenant.Tenant, spec Spec) (*Handle
 		}
 		err = h.attach(tb.sup.Runs().Start, options)
 		h.mu.Lock()
+		if err == nil && h.leased() {
+			h.epoch.Store(h.run.Epoch())
+			h.watchLease(h.run.Lost())
+		}
 		h.rest()
 		h.mu.Unlock()
 	}
 	if err != nil {
 		h.unload()
-		return nil, err
+		return nil, explainFull(t, err)
 	}
 	t.Log.Info().Str("run", h.id).Bool("durable", h.durable()).Msg("run opened")
 	return h, nil
@@ -157,7 +169,11 @@ func (tb *Table) forget(h *Handle) {
 }
 
 // Find returns one of the tenant's runs, from the store if need be. It starts no worker.
+// In a shared store it takes the run's lease, or gives an [Elsewhere].
 func (tb *Table) Find(ctx context.Context, t *tenant.Tenant, id string) (*Handle, error) {
+	if tb.shared() {
+		return tb.own(ctx, t, id)
+	}
 	if h := tb.inMemory(t, id); h != nil {
 		return h, nil
 	}
@@ -181,17 +197,19 @@ var errNotFound = refusal.New(refusal.NotFound, "This tenant has no such run. On
 
 // List returns the tenant's runs, oldest first.
 func (tb *Table) List(ctx context.Context, t *tenant.Tenant) ([]Summary, error) {
-	stored, err := tb.sup.Runs().List(ctx, storePrefix(t))
+	stored, err := tb.sup.Runs().Rows(ctx, storePrefix(t))
 	if err != nil {
 		return nil, err
 	}
 	all := map[string]Summary{}
-	for _, info := range stored {
-		summary := summarise(t, info)
-		all[summary.ID] = summary
-	}
 	for _, h := range tb.loaded(t) {
-		all[h.id] = h.View().Summary
+		if !h.leased() {
+			all[h.id] = h.View().Summary
+		}
+	}
+	for _, row := range stored {
+		summary := tb.summaryOf(t, row)
+		all[summary.ID] = summary
 	}
 	list := slices.AppendSeq([]Summary{}, maps.Values(all))
 	slices.SortFunc(list, func(a, b Summary) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/run/tree"
@@ -33,7 +34,7 @@ var (
 
 // BusyError is ErrBusy, with where to find the owner.
 type BusyError struct {
-	// Address is the one that the owner advertises, if any.
+	// Address is the one that the owner advertises, if any. What follows a # in it is a secret.
 	Address string
 }
 
@@ -41,7 +42,8 @@ func (e *BusyError) Error() string {
 	if e.Address == "" {
 		return ErrBusy.Error()
 	}
-	return ErrBusy.Error() + ", at " + e.Address
+	where, _, _ := strings.Cut(e.Address, "#")
+	return ErrBusy.Error() + ", at " + where
 }
 
 func (e *BusyError) Unwrap() error { return ErrBusy }

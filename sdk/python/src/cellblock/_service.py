@@ -24,7 +24,9 @@ BRIEF_SECONDS = 2.0
 _ANSWER_SECONDS = 120.0
 # A wait that was cut after this long had reached the service: a proxy's patience ran out.
 _HELD_SECONDS = 5.0
-_BUSY = {"too_many_requests", "too_many_runs", "over_cpu_share", "overloaded", "draining", "sandbox_unavailable"}
+# After these, the request may have had its effect.
+_CUT = {"draining", "unavailable"}
+_BUSY = {"too_many_requests", "too_many_runs", "over_cpu_share", "overloaded", "sandbox_unavailable", *_CUT}
 
 
 class Request(NamedTuple):
@@ -126,7 +128,7 @@ class Service:
                     raise
                 failure, wait = error, max(pause, (error.retry_after_ms or 0) / 1000)
                 allowed = min(patience, BRIEF_SECONDS) if held else patience
-                lost = error.status is None or error.code in ("bad_answer", "draining")
+                lost = error.status is None or error.code in ("bad_answer", *_CUT)
             deadline = deadline or time.monotonic() + allowed
             if time.monotonic() + wait >= deadline:
                 raise failure

@@ -18,6 +18,7 @@ ErrorCode = Literal[
     "internal",
     "overloaded",
     "draining",
+    "unavailable",
     "sandbox_unavailable",
 ]
 FailureCode = Literal["flow_failed", "invalid_input", "capability_refused", "timeout"]
