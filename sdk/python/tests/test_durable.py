@@ -101,3 +101,16 @@ def test_a_parked_run_is_decided_by_a_later_client(tmp_path):
         assert s.last.prints == "paying\npaying\n"
         with pytest.raises(CellblockError, match="No call is waiting"):
             s.decide(True)
+
+
+def test_a_store_can_be_a_url(tmp_path, monkeypatch):
+    nowhere = f"postgres://me:hunter2@/runs?host={tmp_path}"
+    with Cellblock(store=nowhere, pool=0) as cb:
+        assert cb.run("return 1").value == 1
+    with pytest.raises(CellblockError, match="must look like postgres://") as refusal:
+        Cellblock(store=nowhere.replace("postgres", "mysql", 1), pool=0).run("1")
+    assert "hunter2" not in str(refusal.value)
+    monkeypatch.setenv("CELLBLOCK_STORE", nowhere)
+    with Cellblock(store=tmp_path, pool=0) as cb, cb.session(durable=True) as s:
+        assert s.run("return 1").value == 1
+    assert (tmp_path / "runs.db").exists()

@@ -31,7 +31,7 @@ export interface DaemonOptions {
   fetch?: string[] | (Marks & { allow: string[]; methods?: string[]; maxBodyBytes?: number });
   /** A folder whose package.json lists what cells may import. */
   packages?: string;
-  /** The folder of durable runs. Default: the one that the command line uses. */
+  /** The folder of durable runs, or a postgres:// URL. Default: the one that the command line uses. */
   store?: string;
   /** How many workers wait for cells. */
   pool?: number;

@@ -30,8 +30,13 @@ export function settle(options: DaemonOptions): Settings {
   if (typeof config === "string") args.push("--config", resolve(config));
   if (pool !== undefined) args.push("--pool", String(pool));
   const assets = [process.env.CELLBLOCK_ASSETS, findKit()].filter(Boolean).join(":");
-  const env = { ...process.env, CELLBLOCK_ASSETS: assets, ...(store && { CELLBLOCK_STATE: resolve(store) }) };
+  const env = { ...process.env, CELLBLOCK_ASSETS: assets, ...(store && storeVariables(store)) };
   return { program: findProgram(options), args, env, config: writeConfig(options) };
+}
+
+// A URL may hold a password, so it is no argument. The daemon refuses a scheme that it does not know.
+function storeVariables(store: string): NodeJS.ProcessEnv {
+  return store.includes("://") ? { CELLBLOCK_STORE: store } : { CELLBLOCK_STATE: resolve(store), CELLBLOCK_STORE: "" };
 }
 
 export class Daemon {

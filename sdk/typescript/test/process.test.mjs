@@ -145,3 +145,14 @@ test("the package finds its own daemon, and works for an ordinary user", async (
     await cb.close();`, { folder, env: { HOME }, ...user });
   assert.deepEqual(await ended, { code: 0, stdout: "3 true\n", stderr: "" });
 });
+
+test("a store can be a URL", async () => {
+  const nowhere = `postgres://me:hunter2@/runs?host=${scratch}`;
+  const cb = await Cellblock.start({ store: nowhere, pool: 0 });
+  assert.equal((await cb.run("return 1")).value, 1);
+  await cb.close();
+  await assert.rejects(
+    Cellblock.start({ store: nowhere.replace("postgres", "mysql") }),
+    ({ message }) => message.includes("must look like postgres://") && !message.includes("hunter2"),
+  );
+});

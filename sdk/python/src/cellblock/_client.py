@@ -32,7 +32,7 @@ class AsyncCellblock:
         mcp_servers: MCP servers by name, as in the config file.
         fetch: The URLs that cells may fetch, or the config file's section.
         packages: A folder whose npm dependencies cells may import.
-        store: The folder for durable runs.
+        store: The folder for durable runs, or a postgres:// URL.
         pool: How many workers to keep ready.
         config: A config file's path, or its contents.
         supervisor: The daemon's program, in place of the packaged one.

@@ -37,7 +37,7 @@ def settings(
     """Fixes the daemon's settings now, since it may be started after the working directory has changed."""
     program = _program(program)
     arguments = [] if pool is None else ["--pool", str(pool)]
-    environment = {} if store is None else {"CELLBLOCK_STATE": os.path.abspath(store)}
+    environment = {} if store is None else _store(store)
     sections = {name: section for name, section in sections.items() if section is not None}
     if config is not None and not isinstance(config, Mapping):
         if sections:
@@ -48,6 +48,13 @@ def settings(
     merged = plain({**(config or {}), **sections}, "config")
     _anchor(merged)
     return Settings(program, arguments, dumps(merged) if merged else None, environment)
+
+
+def _store(store: StrPath) -> dict[str, str]:
+    """A URL may hold a password, so it goes in the environment. The daemon refuses a scheme that it does not know."""
+    if isinstance(store, str) and "://" in store:
+        return {"CELLBLOCK_STORE": store}
+    return {"CELLBLOCK_STATE": os.path.abspath(store), "CELLBLOCK_STORE": ""}
 
 
 def _anchor(config: dict[str, Any]) -> None:
