@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/cellblock-run/cellblock/internal/host/outbound"
 )
 
 // target is a URL in normal form. What is matched is also what is sent.
@@ -39,7 +41,7 @@ func parseTarget(raw string) (*target, error) {
 	}
 	if addr, err := netip.ParseAddr(t.host); err == nil && addr.Zone() == "" {
 		t.host = addr.Unmap().String()
-	} else if !isHostName(u.Hostname()) {
+	} else if !outbound.IsName(u.Hostname()) {
 		return nil, errors.New("its host must be an address or an ASCII name, with no wildcard")
 	}
 	if u.Port() != "" {
@@ -50,11 +52,6 @@ func parseTarget(raw string) (*target, error) {
 		t.port = uint16(port)
 	}
 	return t, t.setPath(u.EscapedPath())
-}
-
-func isHostName(host string) bool {
-	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
-	return strings.Trim(host, allowed) == "" && !strings.Contains(host, "..")
 }
 
 // escapeQuery escapes what a browser would, so that the request line is well formed.
@@ -161,11 +158,9 @@ func (list allowlist) allows(t *target) bool {
 	})
 }
 
-// mayDial allows a public address, and another only if it was listed with this port.
-func (list allowlist) mayDial(addr netip.Addr, port uint16) bool {
-	return isPublic(addr) || slices.ContainsFunc(list, func(entry *target) bool {
-		return entry.host == addr.Unmap().String() && entry.port == port
-	})
+// lists reports whether an entry has this very host and port.
+func (list allowlist) lists(host string, port uint16) bool {
+	return slices.ContainsFunc(list, func(entry *target) bool { return entry.host == host && entry.port == port })
 }
 
 func (list allowlist) String() string {
@@ -174,27 +169,4 @@ func (list allowlist) String() string {
 		entries = append(entries, entry.String())
 	}
 	return cmp.Or(strings.Join(entries, ", "), "nothing")
-}
-
-// notPublic is the special ranges that netip has no method for.
-var notPublic = []string{
-	"0.0.0.0/8",      // this network
-	"100.64.0.0/10",  // carrier NAT, VPNs and some clouds' services
-	"192.0.0.0/24",   // protocol assignments
-	"198.18.0.0/15",  // benchmarking
-	"240.0.0.0/4",    // reserved
-	"::/96",          // IPv4-compatible
-	"64:ff9b:1::/48", // local NAT64
-	"2001::/32",      // Teredo, which wraps an IPv4 address
-	"2002::/16",      // 6to4, which does too
-	"fec0::/10",      // site-local
-}
-
-func isPublic(addr netip.Addr) bool {
-	addr = addr.Unmap().WithZone("")
-	if netip.MustParsePrefix("64:ff9b::/96").Contains(addr) { // NAT64 reaches the IPv4 address at its end
-		addr, _ = netip.AddrFromSlice(addr.AsSlice()[12:])
-	}
-	return addr.IsGlobalUnicast() && !addr.IsPrivate() &&
-		!slices.ContainsFunc(notPublic, func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) })
 }

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/host/outbound"
 	"github.com/cellblock-run/cellblock/internal/shared/value"
 )
 
@@ -36,7 +37,7 @@ type FetchOptions struct {
 // either way, no proxy is used, and a redirect is returned, not followed. The
 // flow is Idempotent if its methods only read.
 func Fetch(o FetchOptions) (cell.Flow, error) {
-	return newFetch(o, realNetwork())
+	return newFetch(o, outbound.System())
 }
 
 type fetcher struct {
@@ -50,7 +51,7 @@ const fetchSchema = `{"type":"object","required":["url"],"additionalProperties":
 	`"body":{"description":"A string is sent as it is, and anything else as JSON."},` +
 	`"encoding":{"const":"base64","description":"The body is a string of base64."}}}`
 
-func newFetch(o FetchOptions, outside network) (cell.Flow, error) {
+func newFetch(o FetchOptions, outside outbound.Network) (cell.Flow, error) {
 	allow, err := parseAllowlist(o.Allow)
 	if err != nil {
 		return cell.Flow{}, err

@@ -18,6 +18,7 @@ import (
 	"testing"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/host/outbound"
 )
 
 // standIn is a network in which every name has the given addresses and every
@@ -35,14 +36,14 @@ func newStandIn(t *testing.T, o FetchOptions, handler http.HandlerFunc, addrs ..
 	t.Cleanup(server.Close)
 	s := new(standIn)
 	var err error
-	s.flow, err = newFetch(o, network{
-		resolve: func(context.Context, string, string) (found []netip.Addr, _ error) {
+	s.flow, err = newFetch(o, outbound.Network{
+		Resolve: func(context.Context, string, string) (found []netip.Addr, _ error) {
 			for _, addr := range addrs {
 				found = append(found, netip.MustParseAddr(addr))
 			}
 			return found, nil
 		},
-		dial: func(ctx context.Context, protocol, address string) (net.Conn, error) {
+		Dial: func(ctx context.Context, protocol, address string) (net.Conn, error) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.dialed = append(s.dialed, address)

@@ -17,6 +17,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/flows/openapi"
 	"github.com/cellblock-run/cellblock/internal/host/flows/redact"
+	"github.com/cellblock-run/cellblock/internal/host/outbound"
 	"github.com/cellblock-run/cellblock/internal/shared/textfile"
 )
 
@@ -49,7 +50,7 @@ type OpenAPIOptions struct {
 //
 // As with [Fetch], no cookie passes, no proxy is used and no redirect is followed.
 // Nothing is sent until a flow is called, and no other document is ever read.
-func OpenAPI(o OpenAPIOptions) (cell.Catalog, error) { return newOpenAPI(o, realNetwork()) }
+func OpenAPI(o OpenAPIOptions) (cell.Catalog, error) { return newOpenAPI(o, outbound.System()) }
 
 // api is what the flows of one spec share.
 type api struct {
@@ -62,7 +63,7 @@ type api struct {
 	flows   map[*openapi.Operation]cell.Flow
 }
 
-func newOpenAPI(o OpenAPIOptions, outside network) (cell.Catalog, error) {
+func newOpenAPI(o OpenAPIOptions, outside outbound.Network) (cell.Catalog, error) {
 	a := &api{
 		header: http.Header{}, query: url.Values{}, flows: map[*openapi.Operation]cell.Flow{},
 		secrets: redact.New(slices.Concat(o.Secrets, redact.Named(o.Headers), redact.Named(o.Query))...),
@@ -74,7 +75,7 @@ func newOpenAPI(o OpenAPIOptions, outside network) (cell.Catalog, error) {
 	return catalog, nil
 }
 
-func (a *api) open(o OpenAPIOptions, outside network) (cell.Catalog, error) {
+func (a *api) open(o OpenAPIOptions, outside outbound.Network) (cell.Catalog, error) {
 	if err := a.preset(o); err != nil {
 		return nil, err
 	}
@@ -167,7 +168,7 @@ func parseBase(server string, configured bool) (*target, error) {
 		return nil, fmt.Errorf(`it needs a "baseUrl", because its spec's server %.200q won't do: %w`, server, err)
 	}
 	// Someone else may have written the spec, and a cloud's metadata is at such an address.
-	if addr, err := netip.ParseAddr(t.host); err == nil && !isPublic(addr) && !addr.IsLoopback() {
+	if addr, err := netip.ParseAddr(t.host); err == nil && !outbound.IsPublic(addr) && !addr.IsLoopback() {
 		return nil, fmt.Errorf(`its spec's server is at the private address %s; if that is meant, give it as "baseUrl"`, addr)
 	}
 	return t, nil

@@ -19,6 +19,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/flows/schema"
+	"github.com/cellblock-run/cellblock/internal/host/outbound"
 )
 
 func shopSpec(t *testing.T) []byte {
@@ -217,14 +218,14 @@ func TestOpenAPIDialsAPrivateAddressOnlyIfItIsListed(t *testing.T) {
 	defer server.Close()
 	open := func(addresses ...string) cell.Flow {
 		spec := strings.Replace(string(shopSpec(t)), "https://{host}", "http://{host}", 1)
-		flows, err := newOpenAPI(OpenAPIOptions{Name: "shop", Spec: []byte(spec), Addresses: addresses}, network{
-			resolve: func(_ context.Context, _, host string) ([]netip.Addr, error) {
+		flows, err := newOpenAPI(OpenAPIOptions{Name: "shop", Spec: []byte(spec), Addresses: addresses}, outbound.Network{
+			Resolve: func(_ context.Context, _, host string) ([]netip.Addr, error) {
 				if host != "shop.example" {
 					t.Errorf("%s was looked up", host)
 				}
 				return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
 			},
-			dial: func(ctx context.Context, protocol, _ string) (net.Conn, error) {
+			Dial: func(ctx context.Context, protocol, _ string) (net.Conn, error) {
 				return new(net.Dialer).DialContext(ctx, protocol, server.Listener.Addr().String())
 			},
 		})
@@ -265,12 +266,12 @@ func TestOpenAPIErrorsNameTheirCause(t *testing.T) {
 		fmt.Sprintf(one, `,"requestBody":{"$ref":"#/paths/~1a/get/requestBody"}`): "back to itself",
 	} {
 		// No flow is made, so nothing is sent.
-		if _, err := newOpenAPI(OpenAPIOptions{Name: "x", Spec: []byte(spec)}, network{}); err == nil || !strings.Contains(err.Error(), says) {
+		if _, err := newOpenAPI(OpenAPIOptions{Name: "x", Spec: []byte(spec)}, outbound.Network{}); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%.80q: got %v, want %q", spec, err, says)
 		}
 	}
 	// Two operations have this id, and a rule must not reach just one of them.
-	if _, err := newOpenAPI(OpenAPIOptions{Name: "x", Spec: shopSpec(t), Rules: Rules{Deny: []string{"file"}}}, network{}); err == nil || !strings.Contains(err.Error(), `"file" in "deny"`) {
+	if _, err := newOpenAPI(OpenAPIOptions{Name: "x", Spec: shopSpec(t), Rules: Rules{Deny: []string{"file"}}}, outbound.Network{}); err == nil || !strings.Contains(err.Error(), `"file" in "deny"`) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -8,39 +8,27 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
-	"strconv"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/host/outbound"
 )
-
-// network is all that a sender uses of the outside, so that tests can stand in for it.
-type network struct {
-	resolve func(ctx context.Context, family, host string) ([]netip.Addr, error)
-	dial    func(ctx context.Context, protocol, address string) (net.Conn, error)
-}
-
-func realNetwork() network {
-	dialer := &net.Dialer{Timeout: 10 * time.Second}
-	return network{resolve: net.DefaultResolver.LookupNetIP, dial: dialer.DialContext}
-}
 
 // sender makes the HTTP requests that cells ask for. It reaches no private address that allow lacks.
 type sender struct {
-	network
+	outside   outbound.Network
 	allow     allowlist
 	maxBody   int64
 	transport *http.Transport
 }
 
-func newSender(outside network, allow allowlist, maxBody int64) (*sender, error) {
+func newSender(outside outbound.Network, allow allowlist, maxBody int64) (*sender, error) {
 	if maxBody < 0 || maxBody > cell.MaxValueBytes {
 		return nil, fmt.Errorf("the cap on bodies is %d; want from 1 byte to %s", maxBody, size(cell.MaxValueBytes))
 	}
-	s := &sender{network: outside, allow: allow, maxBody: cmp.Or(maxBody, 4<<20)}
+	s := &sender{outside: outside, allow: allow, maxBody: cmp.Or(maxBody, 4<<20)}
 	s.transport = &http.Transport{
-		DialContext:            s.dialChecked,
+		DialContext:            s.dial,
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: 64 << 10,
 		MaxIdleConns:           16,
@@ -71,33 +59,10 @@ func (s *sender) send(request *http.Request) (*http.Response, []byte, error) {
 	return response, body, nil
 }
 
-// dialChecked dials the very addresses that it checked, so a name can't be
-// pointed elsewhere in between.
-func (s *sender) dialChecked(ctx context.Context, protocol, address string) (net.Conn, error) {
-	host, portText, err := net.SplitHostPort(address)
-	if err != nil {
-		return nil, err
+func (s *sender) dial(ctx context.Context, _, address string) (net.Conn, error) {
+	conn, err := s.outside.DialChecked(ctx, address, s.allow.lists)
+	if errors.Is(err, outbound.ErrPrivate) {
+		return nil, failure(cell.CapabilityRefused, "The host must add that address to the allowlist.", "%v", err)
 	}
-	port, err := strconv.ParseUint(portText, 10, 16)
-	if err != nil {
-		return nil, err
-	}
-	addr, err := netip.ParseAddr(host)
-	addrs := []netip.Addr{addr}
-	if err != nil {
-		if addrs, err = s.resolve(ctx, "ip", host); err != nil {
-			return nil, err
-		}
-	}
-	err = failure(cell.CapabilityRefused, "The host must add that address to the allowlist.",
-		"%s resolves to a private or link-local address that is not listed", host)
-	for _, addr := range addrs {
-		if s.allow.mayDial(addr, uint16(port)) {
-			var conn net.Conn
-			if conn, err = s.dial(ctx, protocol, netip.AddrPortFrom(addr.Unmap(), uint16(port)).String()); err == nil {
-				return conn, nil
-			}
-		}
-	}
-	return nil, err
+	return conn, err
 }
