@@ -53,7 +53,7 @@ func checkAdvertised(text string) (string, error) {
 	text = strings.TrimSuffix(strings.TrimSpace(text), "/")
 	u, err := url.Parse(text)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || net.ParseIP(u.Hostname()).IsUnspecified() ||
-		!strings.EqualFold(text, u.Scheme+"://"+u.Host) {
+		strings.ContainsAny(u.Host, "$()") || strings.Contains(u.Hostname(), ":") && u.Host[0] != '[' || !strings.EqualFold(text, u.Scheme+"://"+u.Host) {
 		return "", errAdvertised
 	}
 	return u.Scheme + "://" + u.Host, nil
