@@ -100,6 +100,8 @@ type Eval struct {
 	NewInput  bool `json:",omitempty"`
 	// NewCatalog says that the catalog is not the last frame's.
 	NewCatalog bool `json:",omitempty"`
+	// Chance is set in a fork, whose frames did not all begin in one run.
+	Chance *Chance `json:",omitempty"`
 
 	Frame    int
 	Name     string    `json:",omitempty"`
@@ -118,6 +120,14 @@ type Eval struct {
 	SpareBytes int64 `json:",omitempty"`
 	// Digest says that another build may replay the frame. If it is cut, Frame has a Digest.
 	Digest bool `json:",omitempty"`
+}
+
+// Chance stands in for Open's Seed and Entropy.
+type Chance struct {
+	// Forks counts those before the frame. Where it changes, a seeded Math.random starts anew.
+	Forks   int
+	Seed    *uint64
+	Entropy []byte `json:",omitempty"`
 }
 
 // Open is what holds for the whole run.

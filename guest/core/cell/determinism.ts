@@ -50,8 +50,16 @@ let current = generator(0, 0);
 /** The Math.random that a library may keep: it is always the run's. */
 export const runRandom = expose(() => current());
 
+let seeded = current;
+
+/** Also for a fork, where it reaches a Math.random that a cell has kept, and leaves alone one that a cell has replaced. */
+export function seedRandom(high: number, low: number): void {
+  seeded = generator(high, low);
+}
+
 export function giveRandom(high: number, low: number): void {
-  current = generator(high, low);
+  seedRandom(high, low);
+  current = () => seeded();
   defineBuiltin(RealmMath, "random", expose(Object.defineProperty(current, "name", { value: "random" })));
 }
 

@@ -5,7 +5,7 @@ import { bindings } from "./bindings";
 import { deliver, forgetCalls } from "./calls";
 import { beginPrints, endLine, makeConsole, show, write } from "./console";
 import { closeCtx, ctx, forgetFlows, forgetInput } from "./ctx";
-import { forgetChance, giveChance, giveClock, giveProxy, giveRandom, removeNondeterminism, runRandom } from "./determinism";
+import { forgetChance, giveChance, giveClock, giveProxy, giveRandom, removeNondeterminism, runRandom, seedRandom } from "./determinism";
 import { digest } from "./digest";
 import { features } from "./features";
 import { heaviest } from "./heaviest";
@@ -52,6 +52,7 @@ Object.assign(native.entries, {
   forgetInput,
   giveClock,
   giveRandom,
+  seedRandom,
   // For guest/libraries/scope.ts.
   runGlobals: { ...timers, performance, console },
   runRandom,

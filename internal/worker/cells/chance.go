@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
+
+	"github.com/cellblock-run/cellblock/internal/wire"
 )
 
 // maxRandomBytes is the most that getRandomValues gives at once.
@@ -19,4 +21,19 @@ func (f *frame) random(count int) string {
 	bytes := make([]byte, min(max(count, 0), maxRandomBytes))
 	_, _ = f.chance.Read(bytes) // it never fails
 	return hex.EncodeToString(bytes)
+}
+
+// takeChance gives the next frame the randomness of the run in which it began.
+func (r *Realm) takeChance(chance wire.Chance) {
+	if r.settings.Entropy = chance.Entropy; chance.Seed == nil || chance.Forks == r.Forks {
+		return
+	}
+	entry := "seedRandom"
+	if r.settings.Edition == 1 {
+		entry = "giveRandom"
+	}
+	// A full heap fails this, and so does a frozen Math in edition 1. The cell may put that right.
+	if _, err := r.inst.Call(entry, int(*chance.Seed>>32), int(uint32(*chance.Seed))); err == nil {
+		r.Forks = chance.Forks
+	}
 }

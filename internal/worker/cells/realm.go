@@ -31,6 +31,8 @@ type state struct {
 	Clock   clock
 	// Input is the last that a cell brought, in place of the run's.
 	Input string `json:",omitempty"`
+	// Forks is that of the wire.Chance whose seed Math.random has.
+	Forks int `json:",omitempty"`
 }
 
 // New serves cells from an instance of the cell image. standard is nil, or another
@@ -69,6 +71,9 @@ func (r *Realm) runFrame(request ipc.Message) (ipc.Message, error) {
 		if err := r.open(*eval.Open); err != nil {
 			return ipc.Message{}, err
 		}
+	}
+	if eval.Chance != nil {
+		r.takeChance(*eval.Chance)
 	}
 	if eval.NewCatalog {
 		r.catalog = catalog{}

@@ -106,6 +106,8 @@ type Request struct {
 	CutAt int64
 	// SpareBytes is heap beyond the run's limit, for this frame.
 	SpareBytes int64
+	// Chance, if set, stands in for the realm's Seed and Entropy.
+	Chance *wire.Chance
 }
 
 // Listing is a catalog as a cell sees it. Two that are equal read the same.
@@ -185,6 +187,9 @@ func (s *Session) evalBody(r Request) (wire.Eval, []byte) {
 	var blob []byte
 	if !s.opened {
 		eval.Open = s.open()
+	}
+	if eval.Chance = r.Chance; r.Chance != nil && eval.Open != nil {
+		eval.Open.Seed = r.Chance.Seed
 	}
 	// The worker keeps a cell's input in its snapshots, so it has no more need of the run's.
 	if eval.NewInput = len(r.Cell.Input) > 0; eval.NewInput {
