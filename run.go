@@ -49,6 +49,8 @@ type RunOptions struct {
 	ID string
 	// Label is stored with a durable run, for the caller's own use. It has up to 64 KiB.
 	Label string
+	// Metadata is shown with a durable run, and finds it again. [cell.NewMetadata] has the caps.
+	Metadata map[string]string
 	// Secrets, each of 4 bytes or more, are kept out of a durable run's record.
 	// In a flow's result the cell sees "[redacted]" too. One in a source or in
 	// Input reaches the cell, and must be given again to resume.
@@ -65,7 +67,7 @@ type Run struct{ run *run.Run }
 func (s *Supervisor) Start(ctx context.Context, options RunOptions) (*Run, error) {
 	return wrap(s.host().Runs().Start(ctx, s.host().Workers(), run.Options{
 		Profile: options.Profile, ID: options.ID, Flows: options.Flows, Checkpoint: options.Checkpoint, Clock: options.Clock, OnPrint: options.OnPrint, Secrets: options.Secrets,
-		Limits: options.Limits, Input: options.Input, Seed: options.Seed, Label: options.Label, Approve: options.Approve, Packages: options.Packages.built(),
+		Limits: options.Limits, Input: options.Input, Seed: options.Seed, Label: options.Label, Metadata: options.Metadata, Approve: options.Approve, Packages: options.Packages.built(),
 	}))
 }
 

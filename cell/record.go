@@ -31,6 +31,16 @@ type RunInfo struct {
 	Frames  int       `json:"frameCount"`
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated"`
+
+	Metadata Metadata `json:"metadata,omitzero"`
+}
+
+// ForkPoint is where a run was forked from another.
+type ForkPoint struct {
+	// Run is the id that the parent had. It may have been deleted since.
+	Run string `json:"run"`
+	// Frames counts those that the fork has from it.
+	Frames int `json:"frames"`
 }
 
 // Record is what the store holds of a run. Secrets in it read "[redacted]".
@@ -42,6 +52,8 @@ type Record struct {
 	Clock   bool            `json:"clock,omitempty"`
 	Seed    *uint64         `json:"seed,omitempty"`
 	Frames  []FrameRecord   `json:"frames"`
+	// ForkOf is zero unless the run is a fork.
+	ForkOf ForkPoint `json:"forkOf,omitzero"`
 }
 
 // FrameRecord is one cell of a Record, and what came of it.

@@ -18,6 +18,7 @@ import (
 func newRunCommand(a *app) *cobra.Command {
 	var cells cellFlags
 	var realm realmFlags
+	var metadata metadataFlag
 	feed := feeder{framePrinter: framePrinter{app: a}}
 	cmd := &cobra.Command{
 		Use:   "run [FILE... | -e CODE... | -]",
@@ -35,6 +36,9 @@ func newRunCommand(a *app) *cobra.Command {
 			if cmd.Flags().Changed("id") && feed.id == "" {
 				return errors.New("--id is empty; give the run a name")
 			}
+			if metadata != nil && feed.id == "" {
+				return errors.New("--meta is stored with a durable run; give --id NAME too")
+			}
 			if realm.input == "-" && slices.Contains(args, "-") {
 				return errors.New("stdin (-) can be a cell or the input, not both")
 			}
@@ -46,7 +50,7 @@ func newRunCommand(a *app) *cobra.Command {
 			return realm.open(ctx, a, func(sup *cellblock.Supervisor, options cellblock.RunOptions) (err error) {
 				options.OnPrint = feed.onPrint()
 				if feed.id != "" {
-					options.ID, options.Label = feed.id, remember(realm)
+					options.ID, options.Label, options.Metadata = feed.id, remember(realm), metadata
 				}
 
 				run, err := realm.start(ctx, sup, options)
@@ -65,6 +69,7 @@ func newRunCommand(a *app) *cobra.Command {
 	feed.add(cmd.Flags())
 	realm.add(cmd.Flags())
 	cmd.Flags().StringVar(&feed.id, "id", "", "make the run durable under this `name`, for 'supervisor resume'")
+	metadata.add(cmd.Flags(), "store `KEY=VALUE` with the durable run")
 	return cmd
 }
 

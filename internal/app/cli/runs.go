@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -24,19 +25,23 @@ type runsCommand struct {
 	app       *app
 	json      bool
 	olderThan *time.Duration
+	metadata  metadataFlag
 }
 
 func newRunsCommand(a *app) *cobra.Command {
 	c := &runsCommand{app: a}
-	root := &cobra.Command{Use: "runs", Short: "List, show and remove durable runs", Args: cobra.NoArgs, RunE: c.with(c.list)}
+	root := &cobra.Command{Use: "runs", Short: "List, show, fork and remove durable runs", Args: cobra.NoArgs, RunE: c.with(c.list)}
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "write one line of JSON for each run")
 	rm := &cobra.Command{
 		Use: "rm NAME... | --older-than AGE", Aliases: []string{"prune"}, Short: "Delete runs that no process has open",
 		Example: "  supervisor runs rm orders\n  supervisor runs rm --older-than 30d", RunE: c.with(c.remove),
 	}
 	rm.Flags().Func("older-than", "delete every run that has not changed for this `age`, such as 12h or 30d", c.setAge)
-	root.AddCommand(rm,
-		&cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the runs, oldest first", Args: cobra.NoArgs, RunE: c.with(c.list)},
+	list := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the runs, oldest first", Args: cobra.NoArgs, RunE: c.with(c.list)}
+	for _, cmd := range []*cobra.Command{root, list} {
+		c.metadata.add(cmd.Flags(), "list only the runs that have `KEY=VALUE`")
+	}
+	root.AddCommand(list, c.newForkCommand(), rm,
 		&cobra.Command{Use: "show NAME", Short: "Show a run's cells, calls and outcomes", Args: cobra.ExactArgs(1), RunE: c.with(c.show)},
 	)
 	return root
@@ -78,10 +83,15 @@ func (a *app) blameHost(err error) error {
 }
 
 func (c *runsCommand) list(ctx context.Context, runs *run.Runner, _ []string) error {
+	wanted, err := cell.NewMetadata(c.metadata)
+	if err != nil {
+		return err
+	}
 	all, err := runs.List(ctx, "")
 	if err != nil {
 		return err
 	}
+	all = slices.DeleteFunc(all, func(run cell.RunInfo) bool { return !run.Metadata.Has(wanted) })
 	if c.json {
 		for _, run := range all {
 			if err := writeJSON(c.app.stdout, run); err != nil {
@@ -90,14 +100,21 @@ func (c *runsCommand) list(ctx context.Context, runs *run.Runner, _ []string) er
 		}
 		return nil
 	}
-	if len(all) == 0 {
+	if len(all) == 0 && c.metadata != nil {
+		fmt.Fprintln(c.app.stderr, "No durable run has that metadata.")
+		return nil
+	} else if len(all) == 0 {
 		fmt.Fprintln(c.app.stderr, "There are no durable runs. Start one with: supervisor run --id NAME")
 		return nil
 	}
 	table := tabwriter.NewWriter(c.app.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tSTATE\tFRAMES\tUPDATED")
+	fmt.Fprint(table, "NAME\tSTATE\tFRAMES\tUPDATED")
+	if slices.ContainsFunc(all, func(run cell.RunInfo) bool { return run.Metadata != cell.Metadata{} }) {
+		fmt.Fprint(table, "\tMETADATA")
+	}
+	fmt.Fprintln(table)
 	for _, run := range all {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", run.ID, stateOf(run), run.Frames, run.Updated.Format(time.RFC3339))
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", run.ID, stateOf(run), run.Frames, strings.TrimSpace(run.Updated.Format(time.RFC3339)+"\t"+describeMetadata(run.Metadata)))
 	}
 	return table.Flush()
 }
@@ -124,6 +141,12 @@ func (c *runsCommand) show(ctx context.Context, runs *run.Runner, args []string)
 	run := record.Run
 	fmt.Fprintf(&out, "%s: %s, started %s, updated %s, %s profile\n",
 		run.ID, stateOf(run), run.Created.Format(time.RFC3339), run.Updated.Format(time.RFC3339), record.Profile)
+	if of := record.ForkOf; of.Run != "" {
+		fmt.Fprintf(&out, "forked from %s, before frame %d\n", of.Run, of.Frames)
+	}
+	if text := describeMetadata(run.Metadata); text != "" {
+		fmt.Fprintln(&out, "metadata:", text)
+	}
 	for _, frame := range record.Frames {
 		describeFrame(&out, frame, run.State == cell.RunWaitingApproval)
 	}

@@ -45,7 +45,7 @@ func (fs *Flows) LimitCommands(admit func(context.Context) (release func(), err 
 // Open finds the section's programs and connects to its MCP servers; ctx
 // bounds only that. Close the Flows afterwards.
 func (s *Section) Open(ctx context.Context) (*Flows, error) {
-	fs := &Flows{Catalog: cell.Catalog{}, Secrets: s.secrets()}
+	fs := &Flows{Catalog: cell.Catalog{}, Secrets: s.Secrets()}
 	fs.life, fs.end = context.WithCancel(context.Background())
 	err := s.openLocal(fs)
 	if err == nil {
@@ -61,7 +61,8 @@ func (s *Section) Open(ctx context.Context) (*Flows, error) {
 	return fs, nil
 }
 
-func (s *Section) secrets() []string {
+// Secrets are those of the flows that Open would give. It starts nothing.
+func (s *Section) Secrets() []string {
 	var secrets []string
 	if s.file != nil {
 		secrets = slices.Clone(s.file.secrets)

@@ -134,11 +134,13 @@ func (r *Run) finish(ctx context.Context, approval *cell.Approval) (cell.Frame, 
 }
 
 func (r *Run) request(start journal.Start, calls cells.Calls) cells.Request {
-	return cells.Request{Index: start.Index, Cell: start.Cell, Listing: r.listingOf(start), Now: time.UnixMilli(start.NowMs), Calls: calls}
+	return cells.Request{Index: start.Index, Cell: start.Cell, Listing: r.listingOf(start), Now: time.UnixMilli(start.NowMs), Calls: calls, Chance: r.chanceOf(start)}
 }
 
 // perform runs a frame that the log has begun, from as far as it had got.
 func (r *Run) perform(ctx context.Context, calls *calls) (cell.Frame, error) {
+	r.performing.Store(true)
+	defer r.performing.Store(false)
 	request := r.request(calls.frame.Start, calls)
 	request.OnPrint, request.Past = r.onPrint, calls.frame.Progress
 	ending, err := r.session.Load().Eval(ctx, request)

@@ -63,6 +63,15 @@ type Options struct {
 	Input   json.RawMessage
 	Seed    *uint64
 	Label   string
+	// Metadata of a fork is added to its parent's.
+	Metadata map[string]string
+}
+
+func checkID(id string) error {
+	if len(id) > 256 || !utf8.ValidString(id) || strings.ContainsFunc(id, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+		return fmt.Errorf("invalid run id %.80q: want up to 256 bytes, printable and with no spaces", id)
+	}
+	return nil
 }
 
 // settings checks the options of a new run, and copies what its journal holds of them.
@@ -80,13 +89,10 @@ func (o Options) settings() (journal.Settings, error) {
 		s.Seed = new(*o.Seed)
 	}
 	var naming error
-	switch {
-	case len(o.ID) > 256 || !utf8.ValidString(o.ID) || strings.ContainsFunc(o.ID, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }):
-		naming = fmt.Errorf("invalid run id %.80q: want up to 256 bytes, printable and with no spaces", o.ID)
-	case len(o.Label) > MaxLabelBytes:
+	if s.Metadata, naming = Metadata(o.Metadata, o.Secrets); len(o.Label) > MaxLabelBytes {
 		naming = fmt.Errorf("the run's label has %d bytes, over the cap of 64 KiB", len(o.Label))
 	}
-	if err := errors.Join(o.Profile.Validate(), o.Limits.Validate(), naming); err != nil || len(s.Input) == 0 {
+	if err := errors.Join(o.Profile.Validate(), o.Limits.Validate(), checkID(o.ID), naming); err != nil || len(s.Input) == 0 {
 		return s, err
 	}
 	if err := value.Check(s.Input); err != nil {

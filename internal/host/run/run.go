@@ -2,8 +2,8 @@ package run
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,10 +35,17 @@ type Run struct {
 	approve   func(context.Context, cell.Call) (cell.Approval, error)
 	fileRoom  func(bytes int64) error
 	flowsOf   func(label string) (cell.Catalog, error)
+	// given is kept for forks.
+	given struct {
+		flows   cell.Catalog
+		secrets []string
+	}
 	// life ends with the run, and kills its worker.
 	life              context.Context
 	end               context.CancelFunc
 	closed, suspended atomic.Bool
+	// performing is set while a frame runs.
+	performing atomic.Bool
 
 	mu          sync.Mutex // held for a whole frame
 	log         journal.Log
@@ -88,6 +95,7 @@ func (rn *Runner) newRun(ctx context.Context, provider *workers.Provider, o Opti
 	r.life, r.end = context.WithCancel(ctx)
 	r.checkpoints.Pin, r.hasResult, r.awaitRoom = o.Checkpoint, o.HasResult, o.AwaitRoom
 	r.approve, r.flowsOf, r.fileRoom = o.Approve, o.FlowsOf, o.FileRoom
+	r.given.flows, r.given.secrets = o.Flows, slices.Clone(o.Secrets)
 	if o.ID == "" {
 		r.memory = new(journal.Memory)
 		r.log = r.memory
@@ -234,7 +242,7 @@ func (r *Run) Release() error {
 		r.snapshot()
 	}
 	if r.lost() && r.Resident() {
-		return errors.New("the run keeps its worker: its realm is too large to keep a copy of in memory, and the run is not durable")
+		return fmt.Errorf("the run keeps its worker: %w", ErrNoCopy)
 	}
 	r.dropWorker()
 	return nil

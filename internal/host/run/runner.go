@@ -26,7 +26,7 @@ import (
 var (
 	ErrClosed         = errors.New("it is closed")
 	ErrReplay         = errors.New("it can't be replayed")
-	ErrUnfinished     = errors.New("its last frame is unfinished")
+	ErrUnfinished     = store.ErrUnfinished
 	ErrNothingPending = errors.New("nothing is pending")
 	ErrFixedInput     = errors.New("the run was stored in format 1, so its input can't be replaced; start a new run")
 )

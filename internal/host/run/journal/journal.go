@@ -54,6 +54,30 @@ type Settings struct {
 	Entropy []byte
 	// Request opened the run. It is not read back.
 	Request Request
+
+	Metadata cell.Metadata
+	// Forks counts those that led to the run. ForkOf is the last, if it is stored.
+	Forks  int
+	ForkOf cell.ForkPoint
+}
+
+// Identity is the part of the Settings that a fork has anew, and that its earlier frames keep.
+type Identity struct {
+	Key     string
+	Forks   int
+	Seed    *uint64
+	Entropy []byte
+}
+
+// Identity is the run's own.
+func (s Settings) Identity() Identity { return Identity{s.Key, s.Forks, s.Seed, s.Entropy} }
+
+// IdentityOf is that of the run in which a frame began.
+func (s Settings) IdentityOf(start Start) Identity {
+	if start.Inherited != nil {
+		return *start.Inherited
+	}
+	return s.Identity()
 }
 
 // Request identifies a client's request that must be carried out only once. Both
@@ -78,6 +102,8 @@ type Start struct {
 	Label string
 	// Request sent the cell. It is not read back.
 	Request Request
+	// Inherited is set if the frame began before a fork, in a run with that identity.
+	Inherited *Identity
 }
 
 // Frame is all that is known of one frame.

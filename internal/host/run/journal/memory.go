@@ -61,6 +61,19 @@ func (m *Memory) Drop() { *m = Memory{lost: true, trees: m.lastTree()} }
 // Reset begins an empty realm, with the same files.
 func (m *Memory) Reset() { *m = Memory{trees: m.lastTree()} }
 
+// Fork is a copy between frames, for a fork of the run with that identity. The two share all their bytes.
+func (m *Memory) Fork(parent Identity) Memory {
+	fork := Memory{snapshot: m.snapshot, bytes: m.bytes, lost: m.lost, trees: slices.Clone(m.trees)}
+	for _, frame := range m.frames {
+		if frame.Inherited == nil {
+			frame = new(*frame)
+			frame.Inherited = &parent
+		}
+		fork.frames = append(fork.frames, frame)
+	}
+	return fork
+}
+
 func (m *Memory) lastTree() []treeFrom { return slices.Clone(m.trees[max(0, len(m.trees)-1):]) }
 
 // Give implements Log.

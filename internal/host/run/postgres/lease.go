@@ -49,7 +49,7 @@ func (d *database) Claim(ctx context.Context, id string, quota store.Quota) (sto
 		taken, err := collect(d.life, d, effort{patience: brief.patience, unsure: &unsure}, scanRow, `UPDATE cellblock.runs
 			SET epoch = epoch + (owner IS DISTINCT FROM $2)::int, writes = CASE WHEN owner = $2 THEN writes ELSE 0 END,
 				owner = $2, address = $3, expires = clock_timestamp() + $4
-			WHERE id = $1 AND (NOT `+busy+` OR owner = $2 OR owner = ANY ($5)) AND cellblock.sync() RETURNING `+rowColumns,
+			WHERE id = $1 AND `+alive+` AND (NOT `+busy+` OR owner = $2 OR owner = ANY ($5)) AND cellblock.sync() RETURNING `+rowColumns,
 			raw(id), l.owner, d.Address, d.Lease, d.endedOwners(id))
 		if err != nil {
 			l.settle(err, unsure)

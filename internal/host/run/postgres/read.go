@@ -13,7 +13,7 @@ import (
 const busy = "(owner IS NOT NULL AND expires > clock_timestamp())"
 
 // rowColumns are what scanRow reads.
-const rowColumns = "run, id, label, state, frames, entries, created_ms, updated_ms, epoch, address, " + busy
+const rowColumns = "run, id, label, state, frames, entries, created_ms, updated_ms, epoch, address, metadata, coalesce(parent, 0), parent_entries, parent_files, " + busy
 
 // text scans a bytea into a string.
 type text struct{ to *string }
@@ -28,7 +28,12 @@ func raw(s string) []byte { return append([]byte{}, s...) }
 
 func scanRow(from pgx.CollectableRow) (r store.Row, err error) {
 	var created, updated int64
-	err = from.Scan(&r.Number, text{&r.ID}, text{&r.Label}, &r.State, &r.Frames, &r.Entries, &created, &updated, &r.Epoch, &r.Address, &r.Busy)
+	var metadata [][]byte
+	err = from.Scan(&r.Number, text{&r.ID}, text{&r.Label}, &r.State, &r.Frames, &r.Entries, &created, &updated, &r.Epoch, &r.Address,
+		&metadata, &r.Origin.Parent, &r.Origin.Entries, &r.Origin.Files, &r.Busy)
+	if err == nil {
+		r.Metadata, err = readMetadata(metadata)
+	}
 	if r.Created, r.Updated = time.UnixMilli(created).UTC(), time.UnixMilli(updated).UTC(); !r.Busy {
 		r.Address = ""
 	}
@@ -62,7 +67,7 @@ func exec(query string, args ...any) statement {
 
 // Find implements store.Database.
 func (d *database) Find(ctx context.Context, id string) (store.Row, error) {
-	found, err := collect(ctx, d, brief, scanRow, "SELECT "+rowColumns+" FROM cellblock.runs WHERE id = $1", raw(id))
+	found, err := collect(ctx, d, brief, scanRow, "SELECT "+rowColumns+" FROM cellblock.runs WHERE id = $1 AND "+alive, raw(id))
 	if err != nil {
 		return store.Row{}, err
 	} else if len(found) == 0 {
@@ -73,7 +78,7 @@ func (d *database) Find(ctx context.Context, id string) (store.Row, error) {
 
 // List implements store.Database.
 func (d *database) List(ctx context.Context, prefix string) ([]store.Row, error) {
-	return collect(ctx, d, bulky, scanRow, "SELECT "+rowColumns+" FROM cellblock.runs WHERE id >= $1 AND id < $2 ORDER BY run",
+	return collect(ctx, d, bulky, scanRow, "SELECT "+rowColumns+" FROM cellblock.runs WHERE id >= $1 AND id < $2 AND "+alive+" ORDER BY run",
 		raw(prefix), raw(store.PrefixEnd(prefix)))
 }
 

@@ -13,7 +13,9 @@ import (
 func (d *database) remove(ctx context.Context, id string, beforeMs int64) (removed bool, err error) {
 	e, unsure := bulky, false
 	e.unsure = &unsure
-	gone, err := collect(ctx, d, e, pgx.RowTo[int64], "DELETE FROM cellblock.runs WHERE id = $1 AND updated_ms < $2 AND (NOT "+busy+" OR owner = ANY ($3)) RETURNING run",
+	gone, err := collect(ctx, d, e, pgx.RowTo[int64], `WITH found AS MATERIALIZED (
+			SELECT run FROM cellblock.runs WHERE id = $1 AND `+alive+` AND updated_ms < $2 AND (NOT `+busy+` OR owner = ANY ($3)) FOR UPDATE
+		) SELECT cellblock.remove_run(run) FROM found`,
 		raw(id), beforeMs, d.endedOwners(id))
 	if err == nil && len(gone) == 0 && unsure {
 		if _, err = d.Find(ctx, id); errors.Is(err, store.ErrNotFound) {
@@ -39,7 +41,7 @@ func (d *database) Remove(ctx context.Context, id string) error {
 
 // Prune implements store.Database. Each run has its own transaction, so that its tenant is not held up for long.
 func (d *database) Prune(ctx context.Context, prefix string, beforeMs int64) (removed []string, err error) {
-	old, err := collect(ctx, d, bulky, pgx.RowTo[[]byte], "SELECT id FROM cellblock.runs WHERE id >= $1 AND id < $2 AND updated_ms < $3 ORDER BY run",
+	old, err := collect(ctx, d, bulky, pgx.RowTo[[]byte], "SELECT id FROM cellblock.runs WHERE id >= $1 AND id < $2 AND updated_ms < $3 AND "+alive+" ORDER BY run",
 		raw(prefix), raw(store.PrefixEnd(prefix)), beforeMs)
 	for _, id := range old {
 		if done, err := d.remove(ctx, string(id), beforeMs); err != nil {

@@ -141,6 +141,8 @@ func (d *database) Fault(err error) error {
 		return store.ErrRepeat
 	case "CB005":
 		return store.ErrExists
+	case "CB006":
+		return store.ErrNotFound
 	case diskFull:
 		return fmt.Errorf("%w: the disk of %s is full (%s); what it had recorded is kept, so make room and resume", store.ErrStore, d.name, oneLine(err))
 	}

@@ -2,7 +2,7 @@
 -- it holds any byte, and sorts by bytes whatever the database's encoding and collation.
 --
 -- Each write is one call of a function. So it takes one round trip, and a host that stops halfway holds no lock.
--- Locks are taken in one order: the run's row, then its tenant's stripes.
+-- Locks are taken in one order: the run's row, then its ancestors' from the nearest, then its tenant's stripes.
 
 CREATE SEQUENCE cellblock.run_numbers;
 
@@ -18,6 +18,10 @@ CREATE TABLE cellblock.runs (
 	updated_ms     bigint NOT NULL,
 	bytes          bigint NOT NULL DEFAULT 0,
 	snapshot_bytes bigint NOT NULL DEFAULT 0,
+	metadata       bytea[] NOT NULL DEFAULT '{}',
+	parent         bigint REFERENCES cellblock.runs,
+	parent_entries bigint NOT NULL DEFAULT 0,
+	parent_files   bigint NOT NULL DEFAULT 0,
 	-- The lease. owner is new for each claim, and writes is the number of that claim's last write.
 	owner          text,
 	address        text NOT NULL DEFAULT '',
@@ -25,6 +29,14 @@ CREATE TABLE cellblock.runs (
 	expires        timestamptz NOT NULL DEFAULT '-infinity',
 	writes         bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
+CREATE INDEX ON cellblock.runs (parent) WHERE parent IS NOT NULL;
+CREATE INDEX ON cellblock.runs (created_ms, id);
+CREATE INDEX ON cellblock.runs (tenant, created_ms, id);
+
+-- alive is false of a deleted run whose forks share its rows: its id has gained a space, and its number.
+CREATE FUNCTION cellblock.alive(_id bytea) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+	SELECT position(' '::bytea IN _id) = 0
+$$;
 
 CREATE TABLE cellblock.entries (
 	run  bigint NOT NULL REFERENCES cellblock.runs ON DELETE CASCADE,
@@ -75,6 +87,7 @@ CREATE TABLE cellblock.run_chunks (
 	run   bigint NOT NULL REFERENCES cellblock.runs ON DELETE CASCADE,
 	hash  bytea NOT NULL,
 	chunk bigint NOT NULL REFERENCES cellblock.chunks,
+	seq   bigint NOT NULL DEFAULT 0,
 	PRIMARY KEY (run, hash)
 );
 CREATE INDEX ON cellblock.run_chunks (chunk);
@@ -160,24 +173,25 @@ END $$;
 CREATE FUNCTION cellblock.count_run() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
 	IF TG_OP = 'UPDATE' THEN
-		PERFORM cellblock.add_usage(new.tenant, 0, new.bytes + new.snapshot_bytes - old.bytes - old.snapshot_bytes);
+		PERFORM cellblock.add_usage(new.tenant, cellblock.alive(new.id)::int - cellblock.alive(old.id)::int,
+			new.bytes + new.snapshot_bytes - old.bytes - old.snapshot_bytes);
 	ELSIF TG_OP = 'INSERT' THEN
-		PERFORM cellblock.add_usage(new.tenant, 1, new.bytes + new.snapshot_bytes);
+		PERFORM cellblock.add_usage(new.tenant, cellblock.alive(new.id)::int, new.bytes + new.snapshot_bytes);
 	ELSE
 		PERFORM cellblock.sync();
 		IF EXISTS (SELECT FROM cellblock.run_chunks WHERE run = old.run) THEN
 			PERFORM cellblock.lock_tenant(old.tenant);
 		END IF;
-		PERFORM cellblock.add_usage(old.tenant, -1, -old.bytes - old.snapshot_bytes);
+		PERFORM cellblock.add_usage(old.tenant, -cellblock.alive(old.id)::int, -old.bytes - old.snapshot_bytes);
 	END IF;
 	RETURN old;
 END $$;
-CREATE TRIGGER count_run AFTER INSERT OR UPDATE OF bytes, snapshot_bytes ON cellblock.runs FOR EACH ROW EXECUTE FUNCTION cellblock.count_run();
+CREATE TRIGGER count_run AFTER INSERT OR UPDATE OF id, bytes, snapshot_bytes ON cellblock.runs FOR EACH ROW EXECUTE FUNCTION cellblock.count_run();
 CREATE TRIGGER discount_run BEFORE DELETE ON cellblock.runs FOR EACH ROW EXECUTE FUNCTION cellblock.count_run();
 
 CREATE FUNCTION cellblock.count_snapshot() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-	UPDATE cellblock.runs SET snapshot_bytes = coalesce(octet_length(new.data), 0) WHERE run = coalesce(new.run, old.run);
+	UPDATE cellblock.runs SET snapshot_bytes = coalesce(octet_length(new.head) + octet_length(new.data), 0) WHERE run = coalesce(new.run, old.run);
 	RETURN NULL;
 END $$;
 CREATE TRIGGER count_snapshot AFTER INSERT OR UPDATE OR DELETE ON cellblock.snapshots FOR EACH ROW EXECUTE FUNCTION cellblock.count_snapshot();
@@ -199,7 +213,9 @@ CREATE TRIGGER drop_unused_chunk AFTER DELETE ON cellblock.run_chunks FOR EACH R
 CREATE FUNCTION cellblock.add_chunks(_run bigint, _tenant bytea, _hashes bytea[], _weights bigint[], _datas bytea[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
 	INSERT INTO cellblock.chunks (tenant, hash, bytes, data) SELECT _tenant, * FROM unnest(_hashes, _weights, _datas) ON CONFLICT DO NOTHING;
-	INSERT INTO cellblock.run_chunks SELECT _run, hash, chunk FROM cellblock.chunks WHERE tenant = _tenant AND hash = ANY (_hashes) ON CONFLICT DO NOTHING;
+	INSERT INTO cellblock.run_chunks SELECT _run, hash, chunk,
+		coalesce((SELECT max(seq) + 1 FROM cellblock.files WHERE run = _run), (SELECT parent_files FROM cellblock.runs WHERE run = _run))
+	FROM cellblock.chunks WHERE tenant = _tenant AND hash = ANY (_hashes) ON CONFLICT DO NOTHING;
 END $$;
 
 -- write is a store.Write. It does nothing twice, so a host that lost the answer asks again.
@@ -236,7 +252,7 @@ BEGIN
 	END IF;
 	UPDATE cellblock.runs SET
 		writes = _write, expires = clock_timestamp() + _lease, bytes = bytes + _bytes,
-		state = coalesce(nullif(_state, ''), state), frames = greatest(frames, _frames), entries = coalesce(_seqs[cardinality(_seqs)] + 1, entries),
+		state = coalesce(nullif(_state, ''), state), frames = greatest(frames, _frames), entries = greatest(_seqs[cardinality(_seqs)] + 1, entries),
 		updated_ms = CASE WHEN _bytes > 0 THEN cellblock.now_ms() ELSE updated_ms END
 	WHERE run = _run;
 	IF _key IS NOT NULL THEN
@@ -259,18 +275,68 @@ END $$;
 
 -- create_run makes an empty run at epoch 1, and returns its number for the write that must share the statement.
 CREATE FUNCTION cellblock.create_run(
-	_run bigint, _id bytea, _tenant bytea, _label bytea, _owner text, _address text, _max_runs bigint, _room bigint, _max_bytes bigint
+	_run bigint, _id bytea, _tenant bytea, _label bytea, _owner text, _address text, _max_runs bigint, _room bigint, _max_bytes bigint,
+	_metadata bytea[], _parent bigint, _parent_entries bigint, _parent_files bigint
 ) RETURNS bigint LANGUAGE plpgsql AS $$
 BEGIN
 	-- An earlier attempt may still be under way.
 	PERFORM pg_advisory_xact_lock(1128418379, (_run % 2147483647)::int);
 	IF NOT EXISTS (SELECT FROM cellblock.runs WHERE run = _run) THEN
+		IF _parent > 0 THEN
+			PERFORM FROM cellblock.runs WHERE run = _parent AND cellblock.alive(id) FOR KEY SHARE;
+			IF NOT FOUND THEN
+				RAISE 'the parent is gone' USING ERRCODE = 'CB006';
+			END IF;
+		END IF;
 		PERFORM cellblock.admit(_tenant, 1, _max_runs, _room, _max_bytes);
-		INSERT INTO cellblock.runs (run, id, tenant, label, state, frames, entries, created_ms, updated_ms, owner, address, epoch)
-		VALUES (_run, _id, _tenant, _label, '', 0, 0, cellblock.now_ms(), cellblock.now_ms(), _owner, _address, 1) ON CONFLICT DO NOTHING;
+		INSERT INTO cellblock.runs (run, id, tenant, label, state, frames, entries, created_ms, updated_ms, owner, address, epoch,
+			metadata, parent, parent_entries, parent_files)
+		VALUES (_run, _id, _tenant, _label, '', 0, _parent_entries, cellblock.now_ms(), cellblock.now_ms(), _owner, _address, 1,
+			_metadata, nullif(_parent, 0), _parent_entries, _parent_files) ON CONFLICT DO NOTHING;
 		IF NOT FOUND THEN
 			RAISE 'the run exists' USING ERRCODE = 'CB005';
 		END IF;
 	END IF;
+	RETURN _run;
+END $$;
+
+-- remove_run deletes a run whose row is locked, and with it all that no fork shares, of its own and of deleted ancestors'.
+CREATE FUNCTION cellblock.remove_run(_run bigint) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+	-- Each of the line but its last has no fork besides the one before it.
+	line bigint[] := ARRAY[_run];
+	step bigint := _run;
+	above record;
+	shared record;
+BEGIN
+	PERFORM cellblock.sync();
+	WHILE NOT EXISTS (SELECT FROM cellblock.runs WHERE parent = step AND run <> ALL (line)) LOOP
+		-- A parent that is alive is locked too, or its own deletion could miss this one.
+		SELECT run, id INTO above FROM cellblock.runs WHERE run = (SELECT parent FROM cellblock.runs WHERE run = step) FOR NO KEY UPDATE;
+		EXIT WHEN NOT FOUND OR cellblock.alive(above.id);
+		step := above.run;
+		line := line || step;
+	END LOOP;
+	IF step <> _run OR EXISTS (SELECT FROM cellblock.runs WHERE parent = _run) THEN
+		PERFORM cellblock.lock_tenant(tenant) FROM (SELECT DISTINCT tenant FROM cellblock.runs WHERE run = ANY (line) ORDER BY tenant) AS tenants;
+	END IF;
+	FOREACH step IN ARRAY line LOOP
+		SELECT max(parent_entries) AS entries, max(parent_files) AS files INTO shared FROM cellblock.runs WHERE parent = step;
+		IF shared.entries IS NULL THEN
+			DELETE FROM cellblock.runs WHERE run = step;
+			CONTINUE;
+		END IF;
+		DELETE FROM cellblock.snapshots WHERE run = step;
+		DELETE FROM cellblock.requests WHERE run = step;
+		DELETE FROM cellblock.entries WHERE run = step AND seq >= shared.entries;
+		DELETE FROM cellblock.files WHERE run = step AND seq >= shared.files;
+		DELETE FROM cellblock.run_chunks WHERE run = step AND seq >= shared.files;
+		UPDATE cellblock.runs SET
+			id = CASE WHEN cellblock.alive(id) THEN id || convert_to(' ' || run, 'UTF8') ELSE id END,
+			label = '', metadata = '{}', owner = NULL, address = '', entries = shared.entries,
+			bytes = (SELECT sum(64 + octet_length(head) + coalesce(octet_length(data), 0)) FROM cellblock.entries WHERE run = step)
+				+ (SELECT coalesce(sum(64 + length(frame::text) + octet_length(changes)), 0) FROM cellblock.files WHERE run = step)
+		WHERE run = step;
+	END LOOP;
 	RETURN _run;
 END $$;

@@ -65,8 +65,9 @@ func (d *database) Create(id, label string, quota store.Quota, first store.Write
 	args, bytes := l.arguments(first)
 	e := d.patient(bytes)
 	e.unsure = &unsure
-	err := d.do(d.life, e, exec("SELECT cellblock.write(cellblock.create_run($1, $31, $32, $33, $2, $34, $35, $36, $6), "+afterRun,
-		append(args, raw(id), raw(cmp.Or(quota.Prefix, store.TenantOf(id))), raw(label), d.Address, quota.Runs, room)...))
+	err := d.do(d.life, e, exec("SELECT cellblock.write(cellblock.create_run($1, $31, $32, $33, $2, $34, $35, $36, $6, $37, $38, $39, $40), "+afterRun,
+		append(args, raw(id), raw(cmp.Or(quota.Prefix, store.TenantOf(id))), raw(label), d.Address, quota.Runs, room,
+			metadataPairs(first.Metadata), first.Origin.Parent, first.Origin.Entries, first.Origin.Files)...))
 	if l.settle(err, unsure); err != nil {
 		return nil, store.Row{}, named(id, err)
 	}

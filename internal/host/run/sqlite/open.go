@@ -100,6 +100,16 @@ END;
 CREATE TRIGGER discount_chunk AFTER DELETE ON chunks BEGIN
 	UPDATE owners SET chunk_bytes = chunk_bytes - old.bytes WHERE owner = old.owner;
 END;
+`, `
+ALTER TABLE runs ADD COLUMN metadata TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE runs ADD COLUMN parent INTEGER REFERENCES runs;
+ALTER TABLE runs ADD COLUMN parent_entries INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN parent_files INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE run_chunks ADD COLUMN seq INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
+CREATE INDEX runs_by_age ON runs (created_ms, id);
+-- The expression is the id up to its last slash, which for a tenant's run is the tenant's prefix.
+CREATE INDEX runs_by_tenant ON runs (rtrim(id, replace(id, '/', '')), created_ms, id);
 `,
 }
 
@@ -287,7 +297,7 @@ func (s *database) transact(change func(*sql.Tx) error) error {
 
 // Fault gives an error its file and its remedy.
 func (s *database) Fault(err error) error {
-	if err == nil || errors.Is(err, store.ErrQuota) || errors.Is(err, store.ErrTooMany) || errors.Is(err, store.ErrRepeat) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+	if err == nil || errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrQuota) || errors.Is(err, store.ErrTooMany) || errors.Is(err, store.ErrRepeat) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	code := 0

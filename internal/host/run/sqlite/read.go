@@ -1,9 +1,11 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/cellblock-run/cellblock/internal/host/run/store"
@@ -17,7 +19,12 @@ func (s *database) rows(ctx context.Context, where string, args ...any) ([]store
 		return nil, s.Fault(err)
 	}
 	defer locks.Close()
-	rows, err := s.db.QueryContext(ctx, "SELECT run, id, label, state, frames, entries, created_ms, updated_ms FROM runs WHERE "+where, args...)
+	query := "SELECT run, id, label, state, frames, entries, created_ms, updated_ms, metadata, ifnull(parent, 0), parent_entries, parent_files FROM "
+	where = " WHERE " + alive + " AND " + where
+	rows, err := s.db.QueryContext(ctx, query+"runs"+where, args...)
+	if s.unmigrated(err) {
+		rows, err = s.db.QueryContext(ctx, query+"(SELECT *, '{}' AS metadata, 0 AS parent, 0 AS parent_entries, 0 AS parent_files FROM runs)"+where, args...)
+	}
 	if err != nil {
 		return nil, s.Fault(err)
 	}
@@ -26,7 +33,9 @@ func (s *database) rows(ctx context.Context, where string, args ...any) ([]store
 	for rows.Next() {
 		var r store.Row
 		var created, updated int64
-		if err := rows.Scan(&r.Number, &r.ID, &r.Label, &r.State, &r.Frames, &r.Entries, &created, &updated); err != nil {
+		var metadata []byte
+		err := rows.Scan(&r.Number, &r.ID, &r.Label, &r.State, &r.Frames, &r.Entries, &created, &updated, &metadata, &r.Origin.Parent, &r.Origin.Entries, &r.Origin.Files)
+		if err = cmp.Or(err, r.Metadata.UnmarshalJSON(metadata)); err != nil {
 			return nil, s.Fault(store.Damage(err.Error()))
 		}
 		r.Created, r.Updated, r.Busy = time.UnixMilli(created).UTC(), time.UnixMilli(updated).UTC(), claimed(locks, r.Number)
@@ -70,6 +79,11 @@ func (s *database) Entries(run, from, to int64, bytes int) ([]store.Entry, error
 	return page, s.Fault(rows.Err())
 }
 
+// unmigrated reports that a query named what the schema lacks while it waits for its migration.
+func (s *database) unmigrated(err error) bool {
+	return err != nil && s.behind.Load() && strings.Contains(err.Error(), "no such ")
+}
+
 // found explains the error of reading one row.
 func (s *database) found(err error) error {
 	if errors.Is(err, sql.ErrNoRows) {
@@ -86,11 +100,11 @@ func (s *database) Snapshot(run int64) (e store.Entry, err error) {
 
 // Files implements store.Database.
 func (s *database) Files(run, seq int64) (f store.FilesRow, err error) {
-	if s.behind.Load() {
-		return f, store.ErrNotFound // a store that waits for its migration has no files
-	}
 	err = s.db.QueryRow("SELECT seq, frame, crc, changes FROM files WHERE run = ? AND seq >= ? ORDER BY seq LIMIT 1", run, seq).
 		Scan(&f.Seq, &f.Frame, &f.CRC, &f.Changes)
+	if s.unmigrated(err) {
+		return f, store.ErrNotFound // the first schema has no files
+	}
 	return f, s.found(err)
 }
 

@@ -16,6 +16,7 @@ type session interface {
 	ExecContext(context.Context, string, ...any) (sql.Result, error)
 	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 	QueryRowContext(context.Context, string, ...any) *sql.Row
+	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
 }
 
 // removal is the runs that meet a condition, and what became of them.
@@ -29,7 +30,7 @@ type removal struct {
 
 // Remove implements store.Database.
 func (s *database) Remove(ctx context.Context, id string) error {
-	r := &removal{where: "id = ?", args: []any{id}}
+	r := &removal{where: alive + " AND id = ?", args: []any{id}}
 	switch err := s.remove(ctx, r); {
 	case err != nil || len(r.removed) > 0:
 		return err
@@ -41,7 +42,7 @@ func (s *database) Remove(ctx context.Context, id string) error {
 
 // Prune implements store.Database.
 func (s *database) Prune(ctx context.Context, prefix string, beforeMs int64) ([]string, error) {
-	r := &removal{where: "id >= ? AND id < ? AND updated_ms < ?", args: []any{prefix, store.PrefixEnd(prefix), beforeMs}}
+	r := &removal{where: alive + " AND id >= ? AND id < ? AND updated_ms < ?", args: []any{prefix, store.PrefixEnd(prefix), beforeMs}}
 	err := s.remove(ctx, r)
 	return r.removed, err
 }
@@ -82,8 +83,13 @@ func (s *database) deleteSparingly(ctx context.Context, r *removal) error {
 }
 
 func (s *database) delete(ctx context.Context, db session, r *removal) error {
-	if version, err := schemaVersion(ctx, db); err != nil || version == 0 {
+	version, err := schemaVersion(ctx, db)
+	if err != nil || version == 0 {
 		return err
+	}
+	deleteOne := r.deleteShared
+	if version < forksVersion {
+		deleteOne = r.deleteAlone
 	}
 	runs, err := r.find(ctx, db)
 	if err != nil {
@@ -101,16 +107,25 @@ func (s *database) delete(ctx context.Context, db session, r *removal) error {
 			return err
 		}
 		// Its last owner may have changed it meanwhile.
-		result, err := db.ExecContext(context.WithoutCancel(ctx), "DELETE FROM runs WHERE run = ? AND "+r.where, append([]any{run.Number}, r.args...)...)
+		deleted, err := deleteOne(context.WithoutCancel(ctx), db, run.Number)
 		held.release()
 		if err != nil {
 			return err
 		}
-		if n, _ := result.RowsAffected(); n > 0 {
+		if deleted {
 			r.removed = append(r.removed, run.ID)
 		}
 	}
 	return nil
+}
+
+func (r *removal) deleteAlone(ctx context.Context, db session, run int64) (bool, error) {
+	result, err := db.ExecContext(ctx, "DELETE FROM runs WHERE run = ? AND "+r.where, append([]any{run}, r.args...)...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
 }
 
 func (r *removal) find(ctx context.Context, db session) (found []store.Row, err error) {

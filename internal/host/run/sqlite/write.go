@@ -22,14 +22,19 @@ type writer struct {
 func (s *database) Create(id, label string, quota store.Quota, first store.Write) (store.Claim, store.Row, error) {
 	w := &writer{db: s, quota: quota}
 	err := s.write(func(tx *sql.Tx) error {
+		origin := first.Origin
+		if err := checkParent(tx, origin); err != nil {
+			return err
+		}
 		if err := w.admitRun(tx); err != nil {
 			return err
 		}
 		if err := w.admit(tx, first.Room); err != nil {
 			return err
 		}
-		err := tx.QueryRow(`INSERT INTO runs (id, label, state, frames, entries, created_ms, updated_ms)
-			VALUES (?1, ?2, '', 0, 0, ?3, ?3) ON CONFLICT (id) DO NOTHING RETURNING run`, id, label, time.Now().UnixMilli()).Scan(&w.run)
+		err := tx.QueryRow(`INSERT INTO runs (id, label, state, frames, entries, created_ms, updated_ms, metadata, parent, parent_entries, parent_files)
+			VALUES (?1, ?2, '', 0, ?6, ?3, ?3, ?4, nullif(?5, 0), ?6, ?7) ON CONFLICT (id) DO NOTHING RETURNING run`,
+			id, label, time.Now().UnixMilli(), first.Metadata.String(), origin.Parent, origin.Entries, origin.Files).Scan(&w.run)
 		if err != nil {
 			return err
 		}
@@ -114,7 +119,7 @@ func (w *writer) apply(tx *sql.Tx, change store.Write) (err error) {
 		exec("INSERT INTO entries (run, seq, kind, crc, head, data) VALUES (?, ?, ?, ?, ?, ?)", w.run, e.Seq, e.Kind, e.Sum(w.run), e.Head, e.Data)
 	}
 	if n := len(change.Entries); n > 0 {
-		exec("UPDATE runs SET state = ?, frames = max(frames, ?), entries = ?, updated_ms = ?, bytes = bytes + ? WHERE run = ?",
+		exec("UPDATE runs SET state = ?, frames = max(frames, ?), entries = max(entries, ?), updated_ms = ?, bytes = bytes + ? WHERE run = ?",
 			string(change.State), change.Frames, change.Entries[n-1].Seq+1, time.Now().UnixMilli(), change.Bytes, w.run)
 	} else if change.Bytes > 0 {
 		exec("UPDATE runs SET updated_ms = ?, bytes = bytes + ? WHERE run = ?", time.Now().UnixMilli(), change.Bytes, w.run)
@@ -122,8 +127,9 @@ func (w *writer) apply(tx *sql.Tx, change store.Write) (err error) {
 	for _, chunk := range change.Chunks {
 		exec("INSERT INTO chunks (owner, hash, bytes, data) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
 			w.quota.Prefix, chunk.Hash[:], store.WeighChunk(chunk), chunk.Data)
-		exec(`INSERT INTO run_chunks (run, hash, chunk) SELECT ?1, ?3, chunk FROM chunks WHERE owner = ?2 AND hash = ?3
-			ON CONFLICT DO NOTHING`, w.run, w.quota.Prefix, chunk.Hash[:])
+		exec(`INSERT INTO run_chunks (run, hash, chunk, seq)
+			SELECT ?1, ?3, chunk, ifnull((SELECT max(seq) + 1 FROM files WHERE run = ?1), (SELECT parent_files FROM runs WHERE run = ?1))
+			FROM chunks WHERE owner = ?2 AND hash = ?3 ON CONFLICT DO NOTHING`, w.run, w.quota.Prefix, chunk.Hash[:])
 	}
 	if err == nil && len(change.Chunks) > 0 {
 		return w.admit(tx, 0) // other runs may have written since Admit
@@ -156,7 +162,7 @@ func (w *writer) admit(tx *sql.Tx, bytes int64) error {
 		return nil
 	}
 	var used int64
-	err := tx.QueryRow(`SELECT ifnull(sum(bytes + ifnull(length(data), 0)), 0) + ifnull((SELECT chunk_bytes FROM owners WHERE owner = ?1), 0)
+	err := tx.QueryRow(`SELECT ifnull(sum(bytes + ifnull(octet_length(head) + length(data), 0)), 0) + ifnull((SELECT chunk_bytes FROM owners WHERE owner = ?1), 0)
 		FROM runs LEFT JOIN snapshots USING (run) WHERE id >= ?1 AND id < ?2`, q.Prefix, store.PrefixEnd(q.Prefix)).Scan(&used)
 	if err == nil && used+bytes > q.Bytes {
 		return store.ErrQuota
@@ -170,7 +176,7 @@ func (w *writer) admitRun(tx *sql.Tx) error {
 		return nil
 	}
 	var runs int
-	err := tx.QueryRow("SELECT count(*) FROM runs WHERE id >= ? AND id < ?", q.Prefix, store.PrefixEnd(q.Prefix)).Scan(&runs)
+	err := tx.QueryRow("SELECT count(*) FROM runs WHERE id >= ? AND id < ? AND "+alive, q.Prefix, store.PrefixEnd(q.Prefix)).Scan(&runs)
 	if err == nil && runs >= q.Runs {
 		return store.ErrTooMany
 	}

@@ -38,13 +38,44 @@ type filesCursor struct {
 	frame int
 }
 
+// wholeFiles is a filesCursor as a snapshot keeps it.
+type wholeFiles struct {
+	Seq     int64          `json:"seq"`
+	Frame   int            `json:"frame"`
+	Changes []storedChange `json:"changes"`
+}
+
+// wholeFiles is nil for a run that has had none. It is of use only if no secret was put back into them.
+func (r *reader) wholeFiles(frame int) (*wholeFiles, error) {
+	files, err := r.Files(frame)
+	if err != nil || r.files.seq == 0 {
+		return nil, err
+	}
+	whole := &wholeFiles{Seq: r.files.seq, Frame: r.files.frame}
+	for _, change := range files.Since(tree.Tree{}) {
+		s := storedChange{Path: change.Path, Kind: "removed"}
+		if change.Node != nil && change.Dir {
+			s.Kind, s.ModifiedMs = "folder", change.ModifiedMs
+		} else if change.Node != nil {
+			s.Kind, s.ModifiedMs, s.Size, s.Chunks = "file", change.ModifiedMs, change.Size, make([][]byte, len(change.Chunks))
+			for at, chunk := range change.Chunks {
+				if chunk != nil {
+					s.Chunks[at] = chunk.Hash[:]
+				}
+			}
+		}
+		whole.Changes = append(whole.Changes, s)
+	}
+	return whole, nil
+}
+
 // Files reads a run's latest tree. A file keeps the mark of a secret that is not among secrets.
 func (s *Store) Files(ctx context.Context, id string, secrets *redact.Secrets) (tree.Tree, error) {
 	found, err := s.Find(ctx, id)
 	if err != nil {
 		return tree.Tree{}, err
 	}
-	r := &reader{store: s, id: id, number: found.Number, entries: found.Entries, vault: &vault{secrets: secrets, lenient: true}}
+	r := s.reader(found, &vault{secrets: secrets, lenient: true})
 	if _, err := r.settings(); err != nil {
 		return tree.Tree{}, err
 	}
@@ -56,15 +87,22 @@ func (r *reader) Files(frame int) (tree.Tree, error) {
 	if frame < r.files.frame {
 		r.files = filesCursor{}
 	}
+	if whole := r.whole; whole != nil && whole.Frame <= frame && whole.Seq > r.files.seq {
+		r.files = filesCursor{}
+		if err := r.applyFiles(whole.Changes, whole.Frame); err != nil {
+			return tree.Tree{}, r.fault(err)
+		}
+		r.files.seq = whole.Seq
+	}
 	for {
-		row, err := r.store.db.Files(r.number, r.files.seq)
+		row, run, err := r.filesRow(r.files.seq)
 		var stored []storedChange
 		switch {
 		case errors.Is(err, ErrNotFound):
 			return r.files.Tree, nil
 		case err != nil:
-			return tree.Tree{}, err
-		case row.Seq != r.files.seq || !row.Entry().intact(r.number) || json.Unmarshal(row.Changes, &stored) != nil:
+			return tree.Tree{}, r.fault(err)
+		case row.Seq != r.files.seq || !row.Entry().intact(run) || json.Unmarshal(row.Changes, &stored) != nil:
 			return tree.Tree{}, r.fault(r.damagedFiles())
 		case row.Frame > frame:
 			return r.files.Tree, nil
@@ -118,7 +156,7 @@ func (r *reader) loadChunk(hash tree.Hash) ([]byte, error) {
 	if last := r.lastChunk.Load(); last != nil && last.Hash == hash {
 		return last.Data, nil
 	}
-	data, err := r.store.db.Chunk(r.number, hash)
+	data, err := r.chunk(hash)
 	if errors.Is(err, ErrNotFound) || err == nil && sha256.Sum256(data) != hash {
 		err = r.damagedFiles()
 	}

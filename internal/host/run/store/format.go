@@ -81,6 +81,16 @@ type openHead struct {
 	Entropy []byte       `json:"entropy,omitempty"`
 	Holes   []hole       `json:"holes,omitempty"`
 	Build   build        `json:"build"`
+	Fork    forkHead     `json:"fork,omitzero"`
+}
+
+type forkHead struct {
+	// Of is the id that the parent had, and Frames how many it had.
+	Of     string `json:"of"`
+	Frames int    `json:"frames"`
+	Forks  int    `json:"forks"`
+	// Salt is the key of the first run of the line, so that a secret has one tag in all of it.
+	Salt string `json:"salt"`
 }
 
 type build struct {
@@ -171,4 +181,5 @@ type snapshotHead struct {
 	Build       build          `json:"build"`
 	Bindings    []cell.Binding `json:"bindings,omitempty"`
 	Checkpoints []string       `json:"checkpoints,omitempty"`
+	Files       *wholeFiles    `json:"files,omitempty"`
 }

@@ -17,7 +17,7 @@ import (
 // method returns. Results, catalogs and cells' names must come free of secrets,
 // because the realm has to see them as they are stored. So must approvals.
 type Log struct {
-	reader
+	*reader
 	Settings journal.Settings
 	claim    Claim
 	epoch    int64
@@ -25,15 +25,16 @@ type Log struct {
 
 // Create records a new run, and claims it.
 func (s *Store) Create(id, label string, settings journal.Settings, by journal.Build, secrets *redact.Secrets, quota Quota) (*Log, error) {
-	r := &Log{reader: reader{store: s, id: id, vault: &vault{secrets: secrets, salt: settings.Key}}, Settings: settings}
+	r := &Log{reader: &reader{store: s, id: id, vault: &vault{secrets: secrets, salt: settings.Key}}, Settings: settings}
 	input, holes := r.vault.punch(string(settings.Input))
 	open := newEntry(kindOpen, openHead{
 		Key: settings.Key, Limits: settings.Limits, Clock: settings.Clock, Seed: settings.Seed, Holes: holes, Build: build(by),
 		Profile: settings.Profile, Edition: settings.Edition, Entropy: settings.Entropy,
 	}, []byte(input))
-	size := weigh(open) + int64(len(label)) + weighRequest(settings.Request)
+	size := weigh(open) + int64(len(label)) + weighRequest(settings.Request) + weighMetadata(settings.Metadata)
 	claim, row, err := s.db.Create(id, secrets.Text(label), quota, Write{
 		Room: size, Bytes: size, State: cell.RunNew, Entries: []Entry{open}, Request: Requested{Request: settings.Request, Frame: Opening},
+		Metadata: settings.Metadata,
 	})
 	if err != nil {
 		return nil, err
@@ -48,11 +49,12 @@ func (s *Store) Claim(ctx context.Context, id string, secrets *redact.Secrets, q
 	if err != nil {
 		return nil, err
 	}
-	r := &Log{reader: reader{store: s, id: id, number: row.Number, entries: row.Entries, vault: &vault{secrets: secrets}}, claim: claim, epoch: row.Epoch}
+	r := &Log{reader: s.reader(row, &vault{secrets: secrets}), claim: claim, epoch: row.Epoch}
 	if r.Settings, err = r.settings(); err != nil {
 		r.Close()
 		return nil, err
 	}
+	r.Settings.Metadata = row.Metadata
 	return r, nil
 }
 
@@ -95,7 +97,8 @@ func (r *Log) appendTo(w Write, state cell.RunState, start *journal.Start, entri
 func (r *Log) Begin(start journal.Start) error {
 	var entries []Entry
 	catalog := r.catalog
-	if catalog.Seq == 0 || !bytes.Equal(catalog.Data, start.Listing) {
+	// A fork writes its own, so that its frames need no ancestor.
+	if catalog.Seq < max(1, r.origin.Entries) || !bytes.Equal(catalog.Data, start.Listing) {
 		catalog = newEntry(kindCatalog, struct{}{}, start.Listing)
 		catalog.Seq = r.entries
 		entries = append(entries, catalog)
@@ -194,11 +197,12 @@ func (r *Log) Exposed() bool { return r.vault.exposed }
 
 // Keep implements journal.Log.
 func (r *Log) Keep(snapshot journal.Snapshot) error {
-	if r.Exposed() {
-		return nil
+	files, err := r.wholeFiles(snapshot.Frames)
+	if err != nil || r.Exposed() {
+		return err
 	}
 	e := newEntry(kindSnapshot, snapshotHead{
-		Frames: snapshot.Frames, Build: build(snapshot.Build), Bindings: snapshot.Bindings, Checkpoints: snapshot.Checkpoints,
+		Frames: snapshot.Frames, Build: build(snapshot.Build), Bindings: snapshot.Bindings, Checkpoints: snapshot.Checkpoints, Files: files,
 	}, snapshot.Data)
 	e.Seq = r.entries
 	return r.claim.Write(Write{Room: weigh(e), Snapshot: &e})
@@ -206,13 +210,21 @@ func (r *Log) Keep(snapshot journal.Snapshot) error {
 
 // Snapshot implements journal.Log. One that can't be read counts as none.
 func (r *Log) Snapshot() *journal.Snapshot {
-	var head snapshotHead
-	e, err := r.store.db.Snapshot(r.number)
-	e.Kind = kindSnapshot
-	if err != nil || !e.intact(r.number) || e.Seq > r.entries || json.Unmarshal([]byte(e.Head), &head) != nil {
+	e, head, ok := r.snapshot()
+	if !ok || e.Seq > r.entries {
 		return nil
 	}
 	return &journal.Snapshot{
 		Frames: head.Frames, Build: journal.Build(head.Build), Bindings: head.Bindings, Checkpoints: head.Checkpoints, Data: e.Data, Mark: e.Seq,
 	}
+}
+
+// snapshot also spares Files the rows that came before it.
+func (r *reader) snapshot() (e Entry, head snapshotHead, ok bool) {
+	e, err := r.store.db.Snapshot(r.number)
+	e.Kind = kindSnapshot
+	if ok = err == nil && e.intact(r.number) && json.Unmarshal([]byte(e.Head), &head) == nil; ok && e.Seq <= r.entries {
+		r.whole = head.Files
+	}
+	return e, head, ok
 }

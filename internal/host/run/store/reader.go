@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 	"sync/atomic"
 
 	"github.com/cellblock-run/cellblock/cell"
@@ -24,11 +25,21 @@ type reader struct {
 	id      string
 	number  int64
 	entries int64
+	origin  Origin
 	// vault is nil to leave the secrets' marks in place.
 	vault   *vault
 	catalog Entry // the last one used
 
-	files     filesCursor
+	ancestors sync.Map // by number
+	// identity is the last ancestor's that was used.
+	identity struct {
+		of int64
+		is *journal.Identity
+	}
+
+	files filesCursor
+	// whole is the snapshot's tree, once that has been read.
+	whole     *wholeFiles
 	lastChunk atomic.Pointer[tree.Chunk]
 }
 
@@ -38,14 +49,18 @@ func (r *reader) damaged(seq int64, what string) error {
 
 // page returns some of the entries in [from, to), and at least one.
 func (r *reader) page(from, to int64) ([]Entry, error) {
-	page, err := r.store.db.Entries(r.number, from, to, pageBytes)
+	run, to, err := r.holder(from, to)
+	if err != nil {
+		return nil, err
+	}
+	page, err := r.store.db.Entries(run, from, to, pageBytes)
 	if err != nil {
 		return nil, err
 	}
 	for n, e := range page {
 		if seq := from + int64(n); e.Seq != seq {
 			return nil, r.damaged(seq, "is missing")
-		} else if !e.intact(r.number) {
+		} else if !e.intact(run) {
 			return nil, r.damaged(seq, "fails its checksum")
 		}
 	}
@@ -93,24 +108,32 @@ func (r *reader) fault(err error) error {
 	return r.store.db.Fault(err)
 }
 
-func (r *reader) settings() (journal.Settings, error) {
-	e, err := r.entry(0, kindOpen)
-	if err != nil {
-		return journal.Settings{}, r.fault(err)
+func (r *reader) opening() (e Entry, head openHead, err error) {
+	if e, err = r.entry(0, kindOpen); err == nil {
+		head, err = decode[openHead](r, e)
 	}
-	head, err := decode[openHead](r, e)
+	return e, head, err
+}
+
+// settings has no input. A limit that is newer than the run takes its default.
+func (head openHead) settings() journal.Settings {
+	return journal.Settings{
+		Key: head.Key, Limits: head.Limits.Or(cell.DefaultLimits()), Clock: head.Clock, Seed: head.Seed,
+		Profile: cmp.Or(head.Profile, cell.Minimal), Edition: cmp.Or(head.Edition, 1), Entropy: head.Entropy,
+		Forks: head.Fork.Forks, ForkOf: cell.ForkPoint{Run: head.Fork.Of, Frames: head.Fork.Frames},
+	}
+}
+
+func (r *reader) settings() (journal.Settings, error) {
+	e, head, err := r.opening()
 	if err != nil {
 		return journal.Settings{}, r.fault(err)
 	}
 	if r.vault != nil {
-		r.vault.salt = head.Key
+		r.vault.salt = cmp.Or(head.Fork.Salt, head.Key)
 	}
 	input, err := r.fill("the input", e.Data, head.Holes)
-	// A limit that is newer than the run takes its default.
-	settings := journal.Settings{
-		Key: head.Key, Limits: head.Limits.Or(cell.DefaultLimits()), Clock: head.Clock, Seed: head.Seed,
-		Profile: cmp.Or(head.Profile, cell.Minimal), Edition: cmp.Or(head.Edition, 1), Entropy: head.Entropy,
-	}
+	settings := head.settings()
 	if input != "" {
 		settings.Input = json.RawMessage(input)
 	}
@@ -188,8 +211,12 @@ func (r *reader) begin(e Entry, index int) (*journal.Frame, error) {
 			return nil, err
 		}
 	}
+	inherited, err := r.inherited(e.Seq)
+	if err != nil {
+		return nil, err
+	}
 	source, err := r.fill(fmt.Sprint("the source of frame ", index), e.Data, head.Holes)
-	return &journal.Frame{Start: journal.Start{Index: index, Listing: r.catalog.Data, NowMs: head.NowMs, Label: head.Label, Cell: cell.Cell{
+	return &journal.Frame{Start: journal.Start{Index: index, Listing: r.catalog.Data, NowMs: head.NowMs, Label: head.Label, Inherited: inherited, Cell: cell.Cell{
 		Source: source, Name: head.Name, Lang: head.Lang, Markdown: head.Markdown, Limits: head.Limits.Or(cell.DefaultLimits()),
 	}}}, err
 }

@@ -37,7 +37,7 @@ func (s *Store) RequestedFrame(ctx context.Context, request Requested) (cell.Fra
 	if err != nil {
 		return cell.FrameRecord{}, err
 	}
-	r := &reader{store: s, id: request.Run, number: found.Number, entries: found.Entries}
+	r := s.reader(found, nil)
 	settings, err := r.settings()
 	if err != nil {
 		return cell.FrameRecord{}, err

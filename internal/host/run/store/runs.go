@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/cellblock-run/cellblock/cell"
@@ -64,24 +63,21 @@ func (s *Store) Scan(ctx context.Context, id string, visit func(cell.FrameRecord
 	if err != nil {
 		return cell.Record{}, err
 	}
-	record, err := read(ctx, &reader{store: s, id: id, number: found.Number, entries: found.Entries}, visit)
+	record, err := read(ctx, s.reader(found, nil), nil, visit)
 	if err != nil {
-		if _, gone := s.Find(ctx, id); errors.Is(gone, ErrNotFound) {
-			err = gone // removed meanwhile, and not damaged
-		}
-		return cell.Record{}, err
+		return cell.Record{}, s.unlessRemoved(ctx, id, err)
 	}
 	record.Run = found.RunInfo
 	return record, nil
 }
 
-func read(ctx context.Context, r *reader, visit func(cell.FrameRecord) error) (cell.Record, error) {
+func read(ctx context.Context, r *reader, after *journal.Snapshot, visit func(cell.FrameRecord) error) (cell.Record, error) {
 	settings, err := r.settings()
 	if err != nil {
 		return cell.Record{}, err
 	}
-	record := cell.Record{Profile: settings.Profile, Limits: settings.Limits, Input: shownInput(settings.Input), Clock: settings.Clock, Seed: settings.Seed}
-	for frame, err := range r.Frames(nil) {
+	record := cell.Record{Profile: settings.Profile, Limits: settings.Limits, Input: shownInput(settings.Input), Clock: settings.Clock, Seed: settings.Seed, ForkOf: settings.ForkOf}
+	for frame, err := range r.Frames(after) {
 		if err != nil {
 			return record, err
 		}
@@ -113,7 +109,7 @@ func describe(settings journal.Settings, frame *journal.Frame) cell.FrameRecord 
 	}
 	for n, call := range frame.Calls {
 		out.Calls[n] = cell.CallRecord{Sent: call.State == journal.Sent, Result: call.Result, Approval: call.Approval, Call: cell.Call{
-			Flow: call.Flow, Input: call.Input, At: call.At, Frame: frame.Index, Index: n, Key: dispatch.Key(settings.Key, frame.Index, n),
+			Flow: call.Flow, Input: call.Input, At: call.At, Frame: frame.Index, Index: n, Key: dispatch.Key(settings.IdentityOf(frame.Start).Key, frame.Index, n),
 		}}
 	}
 	if end := frame.End; end != nil {

@@ -74,6 +74,7 @@ type Row struct {
 	// Number is never given to another run.
 	Number  int64
 	Entries int64
+	Origin  Origin
 	// Epoch grows with each claim. It is zero in a database that has no leases.
 	Epoch int64
 	// Address is the one that the run's owner advertises, while it is Busy.
@@ -86,6 +87,9 @@ type Database interface {
 	Find(ctx context.Context, id string) (Row, error)
 	// List gives the runs whose ids start with prefix, oldest first.
 	List(ctx context.Context, prefix string) ([]Row, error)
+	Page(ctx context.Context, q Query) ([]Row, error)
+	// Origin is known of a deleted run too, for as long as it has a fork. So are the rows that they share.
+	Origin(run int64) (Origin, error)
 	// Entries gives those in [from, to), in order. It may stop early, and does once it has that many bytes.
 	Entries(run, from, to int64, bytes int) ([]Entry, error)
 	// Snapshot has no Kind.
@@ -99,7 +103,7 @@ type Database interface {
 	Create(id, label string, quota Quota, first Write) (Claim, Row, error)
 	// Claim also returns the row as the last owner left it.
 	Claim(ctx context.Context, id string, quota Quota) (Claim, Row, error)
-	// Remove deletes a run that nobody owns.
+	// Remove deletes a run that nobody owns, and frees all that no fork shares.
 	Remove(ctx context.Context, id string) error
 	// Prune is Remove for those under prefix that last changed before a time. It returns their ids, after an error too.
 	Prune(ctx context.Context, prefix string, beforeMs int64) ([]string, error)
@@ -141,4 +145,8 @@ type Write struct {
 	Snapshot *Entry
 	// Chunks are refused if the quota is passed once they are in.
 	Chunks []*tree.Chunk
+
+	// These are for a run's first write. With an Origin whose Parent was deleted, it is ErrNotFound.
+	Metadata cell.Metadata
+	Origin   Origin
 }
