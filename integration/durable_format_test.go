@@ -21,7 +21,7 @@ func TestFirstFormatIsMigratedWhole(t *testing.T) {
 	for _, name := range names {
 		r.cli(0, []string{"frame 0"}, "runs", "show", name)
 	}
-	if version, after, runs := r.sql("PRAGMA user_version"), r.sql(weigh), r.sql("SELECT count(*) FROM runs"); version != 2 || after != before || runs != len(names) {
+	if version, after, runs := r.sql("PRAGMA user_version"), r.sql(weigh), r.sql("SELECT count(*) FROM runs"); version != 3 || after != before || runs != len(names) {
 		t.Errorf("got version %d with %d runs, whose entries weigh %d and weighed %d", version, runs, after, before)
 	}
 	// TestStoredFixtureResumes resumes each of them.

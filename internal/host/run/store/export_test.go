@@ -1,0 +1,3 @@
+package store
+
+func (s *Store) Database() Database { return s.db }
