@@ -110,7 +110,7 @@ func TestDamagedStoreIsNamedAndLeftAlone(t *testing.T) {
 
 	r.sql("PRAGMA user_version = 99")
 	r.cli(5, []string{"schema version 99", "use a newer one"}, "runs")
-	r.sql("PRAGMA user_version = 2")
+	r.sql("PRAGMA user_version = 3")
 
 	path := filepath.Join(r.dir, sqlite.File)
 	sound, err := os.ReadFile(path)

@@ -43,8 +43,8 @@ func TestAForkHasTheRealmAndItsOwnKeysAndRandomness(t *testing.T) {
 				const draw = () => [Math.random(), kept(), crypto.randomUUID(), nanoid(), v4(), _.random(1e15)].map(String)
 				async function step(text) { drawn.push(draw()); fs.appendFileSync("log", await tools.once(text)); return drawn.at(-1) }
 				return step("a")`)
-			for n := 0; strings.Contains(mode, "snapshot") && n < 32; n++ {
-				testrig.Done(r, a, "for (let i = 0; i < 1e5; i++); return 0")
+			for n := 0; strings.Contains(mode, "snapshot") && n < 40; n++ {
+				testrig.Done(r, a, "for (let i = 0; i < 5e4; i++); return 0")
 			}
 			b, c := r.fork(a, durable, cellblock.ForkOptions{ID: "b"}), r.fork(a, durable, cellblock.ForkOptions{ID: "c"})
 			r.kill(b, "draw()") // the first frame of a fork need not be one that is replayed

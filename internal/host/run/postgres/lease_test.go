@@ -138,7 +138,7 @@ func TestACommitWhoseAnswerIsLostIsNotRepeated(t *testing.T) {
 		t.Fatal("some bytes were counted twice")
 	}
 	log.Close()
-	cut("DELETE FROM cellblock.runs WHERE", func() error { return s.Remove(t.Context(), "t/a") })
+	cut("cellblock.remove_run", func() error { return s.Remove(t.Context(), "t/a") })
 }
 
 func TestAWriteThatMayHaveCommittedIsNotCalledFenced(t *testing.T) {

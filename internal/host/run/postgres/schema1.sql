@@ -333,7 +333,7 @@ BEGIN
 		DELETE FROM cellblock.run_chunks WHERE run = step AND seq >= shared.files;
 		UPDATE cellblock.runs SET
 			id = CASE WHEN cellblock.alive(id) THEN id || convert_to(' ' || run, 'UTF8') ELSE id END,
-			label = '', metadata = '{}', owner = NULL, address = '', entries = shared.entries,
+			label = '', state = '', metadata = '{}', owner = NULL, address = '', entries = shared.entries,
 			bytes = (SELECT sum(64 + octet_length(head) + coalesce(octet_length(data), 0)) FROM cellblock.entries WHERE run = step)
 				+ (SELECT coalesce(sum(64 + length(frame::text) + octet_length(changes)), 0) FROM cellblock.files WHERE run = step)
 		WHERE run = step;

@@ -39,7 +39,7 @@ func (r *removal) deleteShared(ctx context.Context, db session, run int64) (dele
 		return false, err
 	}
 	defer func() { _ = tx.Rollback() }()
-	err = tx.QueryRow("UPDATE runs SET id = id || ' ' || run, label = '', metadata = '{}' WHERE run = ? AND "+r.where+" RETURNING run",
+	err = tx.QueryRow("UPDATE runs SET id = id || ' ' || run, label = '', state = '', metadata = '{}' WHERE run = ? AND "+r.where+" RETURNING run",
 		append([]any{run}, r.args...)...).Scan(&run)
 	if errors.Is(err, sql.ErrNoRows) {
 		return false, nil

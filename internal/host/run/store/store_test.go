@@ -315,7 +315,7 @@ func TestBothDatabasesCountTheSameBytes(t *testing.T) {
 		note()
 	}
 	got := rooms[1]
-	if !reflect.DeepEqual(rooms[0], got) || got[1]-got[2] != 1000 || got[3] != got[4] || got[5] != 0 || got[6] != got[0] {
+	if !reflect.DeepEqual(rooms[0], got) || got[1]-got[2] != 1000+len(`{"frames":0,"build":{"engine":"","image":"","version":""}}`) || got[3] != got[4] || got[5] != 0 || got[6] != got[0] {
 		t.Fatal(rooms)
 	}
 }
