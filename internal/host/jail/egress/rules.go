@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
@@ -99,7 +100,7 @@ func parseTarget(text string) (t target, err error) {
 }
 
 func normalHost(host string) (string, error) {
-	if len(host) > 4*maxNameBytes {
+	if len(host) > 4*maxNameBytes || !utf8.ValidString(host) {
 		return "", errNoHost
 	}
 	literal := host
