@@ -27,6 +27,12 @@ var (
 	ErrNothingPending = run.ErrNothingPending
 	// ErrStore: the store is full, damaged, unreachable, or from a newer version.
 	ErrStore = store.ErrStore
+	// ErrStoreAway: the database of [Options.Store] did not answer in time. It comes with ErrStore.
+	// Close a run that gives it, and resume that later.
+	ErrStoreAway = store.ErrAway
+	// ErrLeaseLost: another has taken the run over, or it met ErrStoreAway before, so nothing was
+	// written or sent. It comes with ErrStore. Close the run.
+	ErrLeaseLost = store.ErrFenced
 )
 
 // ResumeOptions gives a stored run again what no record can hold. The fields are

@@ -95,7 +95,7 @@ func Main(args []string, ahead *spawn.Ahead) int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	fmt.Fprintln(a.stderr, "supervisor:", err)
+	fmt.Fprintln(a.stderr, "supervisor:", withoutURLs(err.Error(), args))
 	switch {
 	case errors.Is(err, context.Canceled):
 		return int(exitLimit)

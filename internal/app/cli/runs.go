@@ -41,7 +41,7 @@ func newRunsCommand(a *app) *cobra.Command {
 	for _, cmd := range []*cobra.Command{root, list} {
 		c.metadata.add(cmd.Flags(), "list only the runs that have `KEY=VALUE`")
 	}
-	root.AddCommand(list, c.newForkCommand(), rm,
+	root.AddCommand(list, c.newForkCommand(), c.newCopyCommand(), rm,
 		&cobra.Command{Use: "show NAME", Short: "Show a run's cells, calls and outcomes", Args: cobra.ExactArgs(1), RunE: c.with(c.show)},
 	)
 	return root

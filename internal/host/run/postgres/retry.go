@@ -111,7 +111,8 @@ func passing(err error) bool {
 		return strings.HasPrefix(code, "08") || strings.HasPrefix(code, "40") || strings.HasPrefix(code, "57") ||
 			slices.Contains([]string{readOnly, "53300", "55P03"}, code)
 	}
-	if errors.As(err, new(*tls.CertificateVerificationError)) {
+	// ErrStore is that of a store that is being copied.
+	if errors.As(err, new(*tls.CertificateVerificationError)) || errors.Is(err, store.ErrStore) {
 		return false
 	}
 	return errors.As(err, new(net.Error)) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) ||
@@ -127,7 +128,7 @@ func (d *database) away(cause error) error {
 
 // Fault implements store.Database.
 func (d *database) Fault(err error) error {
-	if err == nil || errors.Is(err, store.ErrStore) {
+	if err == nil || errors.Is(err, store.ErrStore) || errors.Is(err, store.ErrExists) {
 		return err
 	}
 	switch code(err) { // ours are raised in the schema
