@@ -80,6 +80,21 @@ func TestALapsedLeaseThatNobodyTookStillHolds(t *testing.T) {
 	want(t, log.End(done), store.ErrFenced)
 }
 
+func TestADatabaseThatWentBackInTimeGetsNoGap(t *testing.T) {
+	t.Parallel()
+	url := testpg.URL(t)
+	s := open(t, url, unrenewed)
+	log := create(t, s, "a")
+	must(t, begin(log, 0))
+	query(t, url, "DELETE FROM cellblock.entries WHERE seq > 0; UPDATE cellblock.runs SET entries = 1, frames = 0, writes = 1")
+	want(t, log.End(done), store.ErrFenced)
+	log, err := s.Claim(t.Context(), "a", nil, store.Quota{})
+	must(t, err)
+	must(t, begin(log, 0))
+	_, err = s.Record(t.Context(), "a")
+	must(t, err)
+}
+
 func TestRenewalKeepsLeasesAndNoticesThoseTaken(t *testing.T) {
 	t.Parallel()
 	url := testpg.URL(t)

@@ -233,7 +233,8 @@ DECLARE
 BEGIN
 	PERFORM cellblock.sync();
 	SELECT tenant, writes INTO held FROM cellblock.runs WHERE run = _run AND owner = _owner AND epoch = _epoch FOR NO KEY UPDATE;
-	IF NOT FOUND THEN
+	-- A database that was restored, or a standby that lagged, may lack earlier writes. This one would leave a gap.
+	IF NOT FOUND OR held.writes < _write - 1 THEN
 		RAISE 'the lease is gone' USING ERRCODE = 'CB001';
 	ELSIF held.writes >= _write THEN
 		-- This commit waits for the disk and the standbys, and so vouches for the first.

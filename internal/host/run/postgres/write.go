@@ -11,10 +11,9 @@ import (
 // afterRun is the rest of a call of cellblock.write.
 const afterRun = "$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30)"
 
-// arguments numbers a write, and returns what cellblock.write takes for it, and about how many bytes that is.
+// arguments are what cellblock.write takes for the next write, and about how many bytes that is.
 func (l *lease) arguments(w store.Write) (args []any, bytes int64) {
-	l.writes++
-	args = []any{l.run, l.owner, l.epoch, l.writes, l.db.Lease, l.quota.Bytes, w.Room, w.Bytes, string(w.State), w.Frames}
+	args = []any{l.run, l.owner, l.epoch, l.writes + 1, l.db.Lease, l.quota.Bytes, w.Room, w.Bytes, string(w.State), w.Frames}
 	args = append(args, entryColumns(l.run, w.Entries)...)
 	if r := w.Request; r.Key != "" {
 		args = append(args, raw(r.Key), raw(r.Body), r.Frame, r.Seq)
@@ -71,6 +70,7 @@ func (d *database) Create(id, label string, quota store.Quota, first store.Write
 	if l.settle(err, unsure); err != nil {
 		return nil, store.Row{}, named(id, err)
 	}
+	l.writes++
 	return l, store.Row{Number: l.run, Epoch: l.epoch}, nil
 }
 
@@ -87,7 +87,9 @@ func (l *lease) Write(w store.Write) error {
 		// Whatever this attempt was told, an earlier one may have committed, or may yet.
 		err = l.db.away(errors.New("the answer to a write was lost, and then: " + err.Error()))
 	}
-	if errors.Is(err, store.ErrAway) || errors.Is(err, store.ErrFenced) {
+	if err == nil {
+		l.writes++
+	} else if errors.Is(err, store.ErrAway) || errors.Is(err, store.ErrFenced) {
 		l.lose()
 	}
 	return err
