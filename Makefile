@@ -73,6 +73,7 @@ agree: build browser guest/kit/node_modules/.installed-from
 
 lint: lint-python $(GOLANGCI) $(NODE_MODULES)
 	$(GOLANGCI) run
+	cd internal/testing/collector && "$(CURDIR)/$(GOLANGCI)" run
 	$(NODE_BIN)/eslint --max-warnings 0 .
 	@set -e; for project in $(TS_PROJECTS); do echo tsc --noEmit -p $$project; $(NODE_BIN)/tsc --noEmit -p $$project; done
 

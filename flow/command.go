@@ -15,6 +15,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/flows/redact"
+	"github.com/cellblock-run/cellblock/internal/host/flows/traceparent"
 	"github.com/cellblock-run/cellblock/internal/host/jail/proctree"
 )
 
@@ -45,6 +46,7 @@ type CommandOptions struct {
 //
 // Three variables join Env: CELLBLOCK_CALL_KEY is the call's Key, CELLBLOCK_AT
 // its checkpoint if it has one, and CELLBLOCK_TREE marks what is to be killed.
+// In a service that traces, so do TRACEPARENT and TRACESTATE.
 //
 // Command fails if the program can't be found.
 func Command(o CommandOptions) (cell.Flow, error) {
@@ -75,6 +77,7 @@ func (c *command) run(parent context.Context, call cell.Call) (json.RawMessage, 
 	if call.At != "" {
 		env = append(env, "CELLBLOCK_AT="+call.At)
 	}
+	traceparent.Each(parent, func(name, value string) { env = append(env, strings.ToUpper(name)+"="+value) })
 	if isNull(call.Input) {
 		call.Input = json.RawMessage("null")
 	}

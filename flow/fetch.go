@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/host/flows/traceparent"
 	"github.com/cellblock-run/cellblock/internal/host/outbound"
 	"github.com/cellblock-run/cellblock/internal/shared/value"
 )
@@ -138,6 +139,10 @@ func (f *fetcher) request(ctx context.Context, input json.RawMessage) (*http.Req
 	request, err := http.NewRequestWithContext(ctx, method, t.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
+	}
+	// Only the random ids: tracestate is a client's text, and a cell may fetch from strangers.
+	if trace, ok := traceparent.From(ctx); ok {
+		header.Set("Traceparent", trace.Parent)
 	}
 	request.Header = header
 	return request, nil

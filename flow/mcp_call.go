@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/host/flows/traceparent"
 )
 
 // call sends a call that was admitted by the tool as it was listed then.
@@ -30,6 +31,7 @@ func (s *MCPServer) call(ctx context.Context, listed *mcpTool, call cell.Call) (
 		if call.At != "" {
 			params.Meta["cellblock/at"] = call.At
 		}
+		traceparent.Each(ctx, func(name, value string) { params.Meta[name] = value })
 		if !isNull(call.Input) {
 			params.Arguments = call.Input
 		}

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/cellblock-run/cellblock/internal/host/flows/traceparent"
 )
 
 func httpDialer(o MCPOptions, onToolsChanged func()) (mcpDialer, error) {
@@ -128,6 +130,7 @@ func (t *mcpRoundTripper) RoundTrip(request *http.Request) (*http.Response, erro
 	x, _ := request.Context().Value(exchangeKey{}).(*exchange)
 	if x != nil {
 		maps.Copy(request.Header, x.header)
+		traceparent.Each(request.Context(), request.Header.Set)
 	}
 	for name, value := range t.endpoint.headers {
 		request.Header.Set(name, strings.TrimSpace(value))

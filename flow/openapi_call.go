@@ -16,6 +16,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/flows/openapi"
+	"github.com/cellblock-run/cellblock/internal/host/flows/traceparent"
 	"github.com/cellblock-run/cellblock/internal/shared/value"
 )
 
@@ -64,6 +65,10 @@ func (a *api) request(ctx context.Context, op *openapi.Operation, base *target, 
 	}
 	request.Header.Set("User-Agent", "cellblock") // some APIs refuse a request with none
 	maps.Copy(request.Header, r.Header)
+	if _, traced := traceparent.From(ctx); traced {
+		request.Header.Del("Tracestate") // the cell's, if the spec has such a parameter
+		traceparent.Each(ctx, request.Header.Set)
+	}
 	maps.Copy(request.Header, a.header)
 	request.Host = cmp.Or(a.header.Get("Host"), request.Host)
 	return request, nil

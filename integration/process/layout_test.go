@@ -59,6 +59,25 @@ func TestTheTwoSidesStayApart(t *testing.T) {
 	}
 }
 
+// Each would add its initialisers to the start of every worker, or of every program that uses the Go API.
+func TestOnlyTheServiceLinksOpenTelemetry(t *testing.T) {
+	isTracing := func(name string) bool { return strings.HasPrefix(name, "go.opentelemetry.io/") }
+	links := dependencies(t)
+	for _, name := range []string{"cmd/cellworker", strings.TrimSuffix(module, "/"), "flow", "smoke", "module", "live", "sealed"} {
+		if i := slices.IndexFunc(links[name], isTracing); i >= 0 || links[name] == nil {
+			t.Errorf("%s links OpenTelemetry, or is gone: %v", name, links[name][max(i, 0):i+1])
+		}
+	}
+	if !slices.ContainsFunc(links["cmd/supervisor"], isTracing) {
+		t.Error("the supervisor links no OpenTelemetry")
+	}
+	for _, name := range links["cmd/supervisor"] {
+		if strings.HasPrefix(name, "go.opentelemetry.io/proto/") {
+			t.Errorf("the supervisor links %s, which slows its start and raises the worker's grpc", name)
+		}
+	}
+}
+
 func TestTheArchitecturePageNamesEveryPackage(t *testing.T) {
 	page, err := os.ReadFile(filepath.Join(testrig.Root(), "docs/architecture.md"))
 	if err != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server"
 	"github.com/cellblock-run/cellblock/internal/app/server/logqueue"
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
+	"github.com/cellblock-run/cellblock/internal/app/server/tracing"
 	"github.com/cellblock-run/cellblock/internal/host/run"
 )
 
@@ -108,9 +109,11 @@ func (f *serveFlags) serve(ctx context.Context, a *app, log *logqueue.Queue) (er
 		return err
 	}
 	defer sup.Close()
+	tracer := tracing.FromEnvironment(a.logger)
+	defer tracer.Close()
 	service, err := server.New(ctx, sup, server.Options{
 		Service: settings, Tenants: f.listen.Tenants, Reloads: reloads, Load: f.load, Log: a.logger, DroppedLines: log.Dropped,
-		Attached: f.attached, Address: address,
+		Attached: f.attached, Address: address, Tracer: tracer,
 	})
 	if err != nil {
 		return err

@@ -102,7 +102,7 @@ func (s *Server) start(ctx context.Context, session *session, c cell.Cell, files
 			return err
 		}
 	}
-	session.begin(s.life, c)
+	session.begin(ctx, s.life, c)
 	return nil
 }
 

@@ -21,12 +21,14 @@ type running struct {
 	err   error
 }
 
-func (s *session) begin(ctx context.Context, c cell.Cell) {
-	ctx, cancel := context.WithCancel(ctx)
+// begin gives the frame the trace of the tool call, and the server's life.
+func (s *session) begin(call, life context.Context, c cell.Cell) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(call))
 	r, realm := &running{cancel: cancel, done: make(chan struct{})}, s.realm
 	s.running = r
 	go func() {
 		defer close(r.done)
+		defer context.AfterFunc(life, cancel)()
 		r.frame, r.err = realm.Eval(ctx, c)
 	}()
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"net/http"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -47,6 +48,8 @@ type Options struct {
 	// Hold, if set, is asked for the memory of each tool call. Over HTTP a call
 	// outlives a client that goes away, so no bound on requests covers it.
 	Hold func(bytes int64) (release func(), err error)
+	// Trace, if set, begins the span of a tool call that came over HTTP.
+	Trace func(ctx context.Context, tool string, header http.Header, meta map[string]any) (_ context.Context, end func(failed bool))
 }
 
 // Server gives each MCP session a realm of its own.
@@ -89,11 +92,16 @@ func (s *Server) handler(tool mcp.ToolHandler) mcp.ToolHandler {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(s.life, cancel)()
+		end := func(bool) {}
+		if s.options.Trace != nil && request.Extra != nil {
+			ctx, end = s.options.Trace(ctx, request.Params.Name, request.Extra.Header, request.Params.Meta)
+		}
 		result, err := s.call(ctx, tool, request)
 		if err != nil {
 			result = new(mcp.CallToolResult)
 			result.SetError(err)
 		}
+		end(result.IsError)
 		return result, nil
 	}
 }

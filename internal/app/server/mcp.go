@@ -45,6 +45,7 @@ func (s *Server) newMount(t *tenant.Tenant) *mount {
 			}
 			return openRealm{s, handle}, nil
 		},
+		Trace: s.options.Tracer.Tool,
 		Hold: func(bytes int64) (func(), error) {
 			if !t.Bodies.Take(bytes) {
 				return nil, errHeld

@@ -42,7 +42,7 @@ func (s *Server) runOnce(x *exchange) error {
 		}
 	}
 	options.Flows, options.Checkpoint, options.OnPrint = t.Terms().Flows.Catalog, t.Terms().Flows.Checkpoint, x.onPrint()
-	options.Packages = t.Terms().Packages
+	options.Packages, options.WatchCall = t.Terms().Packages, t.WatchCall
 	options.AwaitRoom = func(ctx context.Context, bytes int64) {
 		_ = x.unsent.Cover(ctx, x.unsent.Bytes()+bytes+smallAnswerBytes)
 	}
@@ -98,7 +98,9 @@ func (x *exchange) feed(r *run.Run, cells []cell.Cell, keepGoing bool) ([]cell.F
 			return nil, refusal.New(refusal.TooLarge, "The first %d frames are over %d MiB together, so the rest did not run. Open a run, and feed it one cell at a time.",
 				len(frames), maxAnswerBytes>>20)
 		}
-		frame, err := r.Eval(ctx, c)
+		traced, end := x.tenant.TraceFrame(ctx, x.run)
+		frame, err := r.Eval(traced, c)
+		end(frame, err)
 		if err != nil {
 			return nil, err
 		}

@@ -71,6 +71,7 @@ func (s *Server) serve(r route) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
 		began := time.Now()
 		x := s.newExchange(w, request)
+		defer s.trace(r, x)()
 		if err := s.attempt(r, x); err != nil {
 			x.refuse(s.explain(x, err))
 		}
@@ -90,6 +91,16 @@ func (s *Server) serve(r route) http.HandlerFunc {
 		}
 		event.Str("route", name).Int("status", x.status).Dur("ms", time.Since(began)).Msg("request")
 	}
+}
+
+// trace gives a span only to a tenant's request, so that strangers and probes can't fill the collector.
+func (s *Server) trace(r route, x *exchange) (end func()) {
+	if x.tenant == nil || r.public {
+		return func() {}
+	}
+	request, ended := s.options.Tracer.Request(x.request, r.method, r.path, x.tenant.Name)
+	x.request = request
+	return func() { ended(x.status, string(x.code), x.run) }
 }
 
 func (s *Server) attempt(r route, x *exchange) (err error) {

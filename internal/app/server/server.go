@@ -25,6 +25,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/runs"
 	"github.com/cellblock-run/cellblock/internal/app/server/share"
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
+	"github.com/cellblock-run/cellblock/internal/app/server/tracing"
 	"github.com/cellblock-run/cellblock/internal/host"
 	"github.com/cellblock-run/cellblock/internal/host/workers/pool"
 )
@@ -43,6 +44,8 @@ type Options struct {
 	Attached bool
 	// Address is the one that the Supervisor advertises, if other hosts share its store.
 	Address Address
+	// Tracer is nil if there are to be no spans.
+	Tracer *tracing.Tracer
 	// DroppedLines counts what the log has lost.
 	DroppedLines func() int64
 }
@@ -84,7 +87,7 @@ func New(ctx context.Context, sup *cellblock.Supervisor, options Options) (*Serv
 	s.tenants, err = tenant.Open(ctx, options.Tenants, tenant.Shared{
 		Workers: s.sup.Workers(), Gate: s.gate, Meter: share.New(runtime.GOMAXPROCS(0), s.settings.cpuWindow), Metrics: s.metrics,
 		Log: s.log, MaxBodyBytes: s.settings.maxBodyBytes, MaxConnections: s.settings.maxConnections, OnRelist: s.redescribe,
-		BuildKit: s.buildKit,
+		BuildKit: s.buildKit, Tracer: options.Tracer,
 	})
 	if err != nil {
 		return nil, err

@@ -51,6 +51,7 @@ func (r *Run) newCalls(frame *journal.Frame, catalog *dispatch.Catalog) *calls {
 	c := &calls{run: r, frame: frame, outputs: frame.Outputs, pending: r.pendingCall(frame), began: time.Now().Add(-frame.Progress.Total)}
 	c.queue = dispatch.Queue{
 		Catalog: catalog, Checkpoints: &r.checkpoints, Timeout: frame.Cell.Limits.Call, Frame: frame.Index, RunKey: r.settings.Key, Recorder: c,
+		Watch: r.watchCall,
 	}
 	for _, call := range frame.Calls {
 		if call.State == journal.Sent {

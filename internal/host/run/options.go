@@ -41,6 +41,8 @@ type Options struct {
 	Secrets    []string
 	Packages   *packages.Set
 	Approve    func(context.Context, cell.Call) (cell.Approval, error)
+	// WatchCall may be nil.
+	WatchCall dispatch.Watcher
 	// FileRoom, if set, is told how much memory the new files of a frame or of WriteFiles hold
 	// so far. Its error refuses them, and kills a frame.
 	FileRoom func(bytes int64) error

@@ -31,6 +31,7 @@ type Run struct {
 	secrets  *redact.Secrets
 	// hasResult is Options.HasResult.
 	hasResult func(key string) bool
+	watchCall dispatch.Watcher
 	awaitRoom func(context.Context, int64)
 	approve   func(context.Context, cell.Call) (cell.Approval, error)
 	fileRoom  func(bytes int64) error
@@ -89,6 +90,7 @@ func (rn *Runner) newRun(ctx context.Context, provider *workers.Provider, o Opti
 		runner: rn, workers: provider, id: o.ID, catalog: catalog, lastCatalog: catalog, clock: o.Clock, onPrint: o.OnPrint, bindings: []cell.Binding{},
 	}
 	r.libraries = libraries{job: cells.BestJob(provider), packages: o.Packages, imported: map[string]bool{}}
+	r.watchCall = o.WatchCall
 	if r.clock == nil {
 		r.clock = time.Now
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -30,7 +31,9 @@ func Supervisor(t testing.TB) string {
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), Supervisor(t), args...)
-	cmd.Env = append(os.Environ(), "CELLBLOCK_STORE=", "CELLBLOCK_STATE="+filepath.Join(t.TempDir(), "state"))
+	// A developer's own collector is to get no spans of ours.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "OTEL_") })
+	cmd.Env = append(cmd.Env, "CELLBLOCK_STORE=", "CELLBLOCK_STATE="+filepath.Join(t.TempDir(), "state"))
 	if Race {
 		// Reports go to files, because many tests kill the supervisor or ignore how it ends.
 		dir := t.TempDir()

@@ -68,9 +68,9 @@ func build(pkg string) (string, error) {
 	}
 	once, _ := builds.LoadOrStore(pkg, sync.OnceValue(func() error {
 		return locked(filepath.Base(pkg), func() error {
-			// go build leaves an up-to-date program alone.
-			cmd := exec.Command("go", "build", "-buildvcs=false", race, "-o", path, "./"+pkg)
-			cmd.Dir, cmd.Env = Root(), append(os.Environ(), cgo)
+			// go build leaves an up-to-date program alone. It runs in the package, which may be a module of its own.
+			cmd := exec.Command("go", "build", "-buildvcs=false", race, "-o", path, ".")
+			cmd.Dir, cmd.Env = filepath.Join(Root(), pkg), append(os.Environ(), cgo)
 			if output, err := cmd.CombinedOutput(); err != nil {
 				return fmt.Errorf("go build %s: %w\n%s", pkg, err, output)
 			}

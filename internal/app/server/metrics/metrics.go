@@ -1,5 +1,5 @@
 // Package metrics is the service's Prometheus series. Every label's values come
-// from a fixed list or the config file, never from a request.
+// from a fixed list or the config file, but for the names of flows, whose number is capped.
 package metrics
 
 import (
@@ -27,6 +27,7 @@ type Metrics struct {
 	forwards                                      *prometheus.CounterVec
 	requestTime                                   *prometheus.HistogramVec
 	frameTime, queueTime                          prometheus.Histogram
+	flows                                         *flows
 }
 
 // New registers the series that are counted. The Watch methods add those that are read.
@@ -49,6 +50,7 @@ func New() *Metrics {
 	m.requestTime = add.NewHistogramVec(seconds("cellblock_request_seconds", "Time to answer a request."), []string{"route"})
 	m.frameTime = add.NewHistogram(seconds("cellblock_frame_seconds", "A frame's wall time."))
 	m.queueTime = add.NewHistogram(seconds("cellblock_queue_seconds", "Time spent waiting for admission."))
+	m.flows = newFlows(promauto.With(m.tenants))
 	return m
 }
 

@@ -28,7 +28,7 @@ var errNoFrame = errors.New("there is no frame")
 // WriteFiles gives files to an idle run. It returns only when they are read no more.
 func (h *Handle) WriteFiles(ctx context.Context, files iter.Seq2[string, io.Reader]) error {
 	var refused error
-	step, err := h.begin(ctx, move{need: Idle, do: func(context.Context) (cell.Frame, error) {
+	step, err := h.begin(ctx, move{need: Idle, noFrame: true, do: func(context.Context) (cell.Frame, error) {
 		refused = h.run.WriteFiles(files)
 		return cell.Frame{}, errNoFrame
 	}})

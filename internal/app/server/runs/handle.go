@@ -123,7 +123,7 @@ func (h *Handle) admit(ctx context.Context, bytes int64) error {
 
 // attach gets the run from the runner's Start or Resume.
 func (h *Handle) attach(open func(context.Context, *workers.Provider, run.Options) (*run.Run, error), options run.Options) error {
-	options.Packages = h.tenant.Terms().Packages
+	options.Packages, options.WatchCall = h.tenant.Terms().Packages, h.tenant.WatchCall
 	started, err := open(h.workers, h.table.sup.Workers().For(h.tracker), options)
 	if err != nil {
 		return err
@@ -186,6 +186,8 @@ func (h *Handle) Continue(ctx context.Context) (Step, error) {
 // move is work to begin.
 type move struct {
 	need State
+	// noFrame says that it runs no cell.
+	noFrame bool
 	// bytes is what it adds to the journal.
 	bytes   int64
 	request journal.Request
@@ -218,7 +220,7 @@ func (h *Handle) begin(ctx context.Context, m move) (Step, error) {
 		h.mu.Unlock()
 		return Step{}, h.gone()
 	}
-	frameCtx, cancel := context.WithCancel(context.WithoutCancel(h.workers))
+	frameCtx, cancel := context.WithCancel(context.WithoutCancel(ctx)) // it keeps the request's trace
 	w, previous := &work{index: h.frames(), request: m.request}, h.last
 	if m.need != Idle {
 		w.index--
@@ -258,7 +260,7 @@ func (h *Handle) begin(ctx context.Context, m move) (Step, error) {
 	}
 	resumed = true
 	go func() {
-		if frame, err := h.perform(frameCtx, m.do); errors.Is(err, errNoFrame) {
+		if frame, err := h.traced(frameCtx, m); errors.Is(err, errNoFrame) {
 			finish(nil, nil)
 		} else if err != nil {
 			finish(nil, err)
@@ -267,6 +269,17 @@ func (h *Handle) begin(ctx context.Context, m move) (Step, error) {
 		}
 	}()
 	return Step{handle: h, work: w}, nil
+}
+
+// traced makes the move within a frame's span, which so includes the rebuilding of the realm.
+func (h *Handle) traced(ctx context.Context, m move) (cell.Frame, error) {
+	if m.noFrame {
+		return h.perform(ctx, m.do)
+	}
+	ctx, end := h.tenant.TraceFrame(ctx, h.id)
+	frame, err := h.perform(ctx, m.do)
+	end(frame, err)
+	return frame, err
 }
 
 // perform resumes a stored run first. It reads h.run unlocked, since only the holder of busy sets that.

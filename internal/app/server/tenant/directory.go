@@ -16,6 +16,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/admit"
 	"github.com/cellblock-run/cellblock/internal/app/server/metrics"
 	"github.com/cellblock-run/cellblock/internal/app/server/share"
+	"github.com/cellblock-run/cellblock/internal/app/server/tracing"
 	"github.com/cellblock-run/cellblock/internal/host/workers"
 	"github.com/cellblock-run/cellblock/smoke"
 )
@@ -57,6 +58,7 @@ type Shared struct {
 	Gate     *admit.Gate
 	Meter    *share.Meter
 	Metrics  *metrics.Metrics
+	Tracer   *tracing.Tracer
 	Log      zerolog.Logger
 	BuildKit func(context.Context, smoke.KitOptions) (*smoke.Kit, error)
 	// OnRelist is called when an MCP server has changed a tenant's flows.

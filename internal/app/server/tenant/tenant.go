@@ -16,6 +16,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/metrics"
 	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/app/server/share"
+	"github.com/cellblock-run/cellblock/internal/app/server/tracing"
 )
 
 // workerBytes is what admission counts for a worker, beside its realm's heap.
@@ -43,6 +44,7 @@ type Tenant struct {
 
 	queue    *admit.Queue
 	metrics  *metrics.Metrics
+	tracer   *tracing.Tracer
 	onRelist func(*Tenant)
 	// commands counts those that run.
 	commands budget.Budget
@@ -53,8 +55,9 @@ func (t *Tenant) Admit(ctx context.Context, memoryBytes int64) (*admit.Slot, err
 	if err := t.withinShare(); err != nil {
 		return nil, err
 	}
-	began := time.Now()
+	began, end := time.Now(), t.tracer.Queue(ctx)
 	slot, err := t.queue.Enter(ctx, memoryBytes+workerBytes)
+	end(err == nil)
 	t.metrics.Queued(time.Since(began))
 	if err != nil {
 		return nil, err

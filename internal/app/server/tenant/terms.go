@@ -62,7 +62,7 @@ func (t *Tenant) setTerms(terms *Terms) {
 func newTenant(name string, shared Shared) *Tenant {
 	return &Tenant{
 		Name: name, CPU: shared.Meter.Quota(0), Records: make(chan struct{}, 1), Log: shared.Log.With().Str("tenant", name).Logger(),
-		metrics: shared.Metrics, onRelist: shared.OnRelist, queue: shared.Gate.Queue(admit.QueueConfig{}),
+		metrics: shared.Metrics, tracer: shared.Tracer, onRelist: shared.OnRelist, queue: shared.Gate.Queue(admit.QueueConfig{}),
 	}
 }
 

@@ -24,6 +24,8 @@ type Queue struct {
 	// RunKey makes the calls' keys unique to the run.
 	RunKey   string
 	Recorder Recorder
+	// Watch may be nil.
+	Watch Watcher
 
 	issued  int
 	pending []*pending
@@ -38,6 +40,10 @@ type Recorder interface {
 	// BeforeSend returns the failure that stands in for the call, or nil to have it sent.
 	BeforeSend(Outgoing) (*cell.Failure, error)
 }
+
+// Watcher is told of each call as it is sent or refused, on any goroutine. The flow gets
+// the context that it returns. A call that is replayed is neither.
+type Watcher func(context.Context, Outgoing) (_ context.Context, ended func(Result))
 
 // Outgoing is a call whose turn has come.
 type Outgoing struct {
@@ -207,6 +213,11 @@ func (q *Queue) prepare(p *pending) (send func(context.Context), err error) {
 	}
 	p.Started = time.Now()
 	return func(ctx context.Context) {
+		if q.Watch != nil {
+			var ended func(Result)
+			ctx, ended = q.Watch(ctx, out)
+			defer func() { ended(p.Result) }()
+		}
 		switch {
 		case refusal != nil:
 			p.Failure = refusal
