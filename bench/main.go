@@ -41,6 +41,7 @@ var measurements = []measurement{
 	{"profile-start", measureProfileStart},
 	{"result", measureResults},
 	{"resume", measureResume},
+	{"fork", measureFork},
 	{"scaling", measureScaling},
 	{"sdk", measureSDKs},
 	{"serve-large-readers", measureSlowReaders},

@@ -116,7 +116,7 @@ func TestExpansion(t *testing.T) {
 	if got := c.Checkpoint.Command; !slices.Equal(got, Argv{"/home/me/x", "${HOME} $HOME ${CELLBLOCK_AT}", "tok-123"}) {
 		t.Errorf("got %q", got)
 	}
-	if got := c.secrets(); !slices.Equal(got, []string{"tok-123"}) {
+	if got := c.Secrets(); !slices.Equal(got, []string{"tok-123"}) {
 		t.Errorf("the secrets are %q", got)
 	}
 }

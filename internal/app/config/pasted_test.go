@@ -16,7 +16,7 @@ func TestFilesOfOtherClientsGiveTheSameServers(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, text)
 		}
-		servers := map[string]any{"secrets": c.secrets()}
+		servers := map[string]any{"secrets": c.Secrets()}
 		for name, s := range c.MCPServers {
 			if !s.Disabled {
 				servers[name] = []any{s.argv(), s.Env["PORT"], s.URL, s.Headers["Authorization"]}

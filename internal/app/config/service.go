@@ -72,6 +72,8 @@ type Tenant struct {
 	UID   *uint32 `json:"uid"`
 	// Operator lets it read every tenant's metrics.
 	Operator bool `json:"operator"`
+	// Admin lets it list, read and cancel every tenant's runs.
+	Admin bool `json:"admin"`
 
 	MaxConcurrent  int64   `json:"maxConcurrent"`
 	MaxQueue       int64   `json:"maxQueue"`

@@ -45,6 +45,8 @@ type exchange struct {
 	status int
 	code   refusal.Code
 	run    string
+	// owner names the run's tenant, for an admin.
+	owner string
 }
 
 func (s *Server) newExchange(w http.ResponseWriter, request *http.Request) *exchange {
@@ -192,8 +194,11 @@ func (s *Server) word(err error) *refusal.Error {
 		return runs.ErrMoved
 	case errors.Is(err, cellblock.ErrRunBusy):
 		return refusal.New(refusal.Conflict, "Another process has this run open.")
-	case errors.Is(err, cellblock.ErrReplay), errors.Is(err, cellblock.ErrUnfinished), errors.Is(err, cellblock.ErrNothingPending), errors.Is(err, run.ErrFixedInput):
+	case errors.Is(err, cellblock.ErrReplay), errors.Is(err, cellblock.ErrUnfinished), errors.Is(err, cellblock.ErrNothingPending), errors.Is(err, run.ErrFixedInput),
+		errors.Is(err, run.ErrNoCopy):
 		return refusal.New(refusal.Conflict, "%v", err)
+	case errors.Is(err, run.ErrMetadata), errors.Is(err, run.ErrUnseeded):
+		return refusal.New(refusal.InvalidRequest, "The request is refused: %v.", err)
 	case jail.OutOfDescriptors(err):
 		s.log.Warn().Err(err).Msg("out of file descriptors; raise ulimit -n (LimitNOFILE), or allow fewer runs and connections")
 		return refusal.New(refusal.Overloaded, "The service has run out of file descriptors. Try again shortly; its operator can raise the limit (ulimit -n).")

@@ -17,6 +17,8 @@ type openRequest struct {
 	realmFields
 	Durable bool         `json:"durable"`
 	Flows   cell.Catalog `json:"flows"`
+
+	Metadata map[string]string `json:"metadata,omitempty"`
 }
 
 func (s *Server) openRun(x *exchange) error {
@@ -31,10 +33,16 @@ func (s *Server) openRun(x *exchange) error {
 	if options.Request, err = x.identity(request); err != nil {
 		return err
 	}
+	options.Metadata = request.Metadata
 	spec := runs.Spec{Options: options, Durable: request.Durable, Hosted: request.Flows}
 	if request.Now != "" {
 		spec.Pinned = options.Clock()
 	}
+	return s.create(x, spec)
+}
+
+// create opens a run, and answers with it.
+func (s *Server) create(x *exchange, spec runs.Spec) error {
 	h, repeat, err := s.open(x.context(), x.tenant, spec)
 	if err != nil {
 		return err
@@ -60,14 +68,6 @@ func (s *Server) open(ctx context.Context, t *tenant.Tenant, spec runs.Spec) (h 
 	}
 }
 
-func (s *Server) listRuns(x *exchange) error {
-	list, err := s.runs.List(x.context(), x.tenant)
-	if err == nil {
-		x.reply(http.StatusOK, map[string]any{"runs": list})
-	}
-	return err
-}
-
 // onRun finds the path's run among the tenant's own.
 func onRun(handle func(*exchange, *runs.Handle) error) func(*Server, *exchange) error {
 	return func(s *Server, x *exchange) error {
@@ -82,6 +82,7 @@ func onRun(handle func(*exchange, *runs.Handle) error) func(*Server, *exchange) 
 
 func showRun(x *exchange, h *runs.Handle) error {
 	view := h.View()
+	view.Tenant = x.owner
 	err := x.awaitRoom(viewBytes(view))
 	if err == nil {
 		x.reply(http.StatusOK, view)

@@ -51,6 +51,7 @@ func TestDocumentHasTheFields(t *testing.T) {
 		"Flow": cell.Flow{}, "Call": cell.Call{}, "Frame": cell.Frame{}, "Outcome": cell.Outcome{}, "Verdict": smoke.Verdict{}, "SmokeFinding": smoke.Finding{},
 		"Result": runs.Result{}, "Run": runs.View{}, "RunSummary": runs.Summary{}, "Event": event{}, "Error": refusal.Error{},
 		"ModulesRequest": modulesRequest{}, "ModulesAnswer": modulesAnswer{}, "ModuleResult": module.Result{}, "ModuleError": module.Error{}, "PolicyFinding": module.Finding{},
+		"ForkRequest": forkRequest{}, "Runs": runsPage{}, "Approvals": approvalsPage{}, "WaitingApproval": runs.Waiting{},
 		"DeclarationsRequest": declarationsRequest{},
 	} {
 		var fields []string

@@ -120,7 +120,7 @@ func frameBytes(frame cell.Frame) int64 {
 }
 
 func viewBytes(view runs.View) int64 {
-	bytes := int64(fixedBytes)
+	bytes := int64(fixedBytes + len(view.Metadata.String()))
 	if view.Frame != nil {
 		bytes += frameBytes(*view.Frame)
 	}

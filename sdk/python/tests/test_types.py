@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typedd
 import pytest
 from rig import CHECKOUT
 
-from cellblock import AsyncCellblock, Decision, types
+from cellblock import AsyncCellblock, AsyncSession, Decision, types
 from cellblock._fields import camel
 
 SCHEMAS = json.loads((CHECKOUT / "internal/app/server/openapi.json").read_text())["components"]["schemas"]
@@ -42,7 +42,7 @@ def of_hint(hint):
     return None if hint is Any else SCALARS[hint]
 
 
-@pytest.mark.parametrize("name", ["Limits", "Flow", "Frame", "Run", "RunSummary", "Verdict"])
+@pytest.mark.parametrize("name", ["Limits", "Flow", "Frame", "Run", "RunSummary", "WaitingApproval", "Verdict"])
 def test_a_type_and_all_that_it_holds(name):
     assert of_hint(getattr(types, name)) == of_schema(SCHEMAS[name])
 
@@ -58,6 +58,7 @@ def test_codes():
     [
         ("SmokeRequest", AsyncCellblock.smoke, set()),
         ("OpenRequest", AsyncCellblock.session, {"flows", "profile", "clock"}),
+        ("ForkRequest", AsyncSession.fork, set()),
         ("CellRequest", AsyncCellblock.run, {"flows", "source"}),
         ("ApprovalRequest", Decision, {"key"}),
     ],

@@ -9,7 +9,7 @@ import type { Callbacks } from "./frame.js";
 import { encode } from "./json.js";
 import type { Result } from "./result.js";
 import { Service } from "./service.js";
-import { cellOptions, type CellOptions, checkCode, checkLimits, declare, refuseApprovals, runPath, Session, type SessionSetup } from "./session.js";
+import { cellOptions, type CellOptions, checkCode, checkLimits, checkMetadata, declare, type Opening, refuseApprovals, runPath, Session } from "./session.js";
 import { type Catalog, extend, toFlows, type Tools } from "./tools.js";
 import type * as wire from "./wire.js";
 
@@ -47,8 +47,15 @@ export interface RunOptions extends CellOptions, RealmOptions {}
 export interface SessionOptions extends RealmOptions, Callbacks, Pick<CellOptions, "tools" | "input" | "files" | "limits"> {
   /** Stores the run, so that a later process can `resume` it. */
   durable?: boolean;
+  /** Shown with the run, and finds it again in `runs`. No cell sees it. */
+  metadata?: Record<string, string>;
   /** Gives up the opening. */
   signal?: AbortSignal;
+}
+
+export interface ListOptions {
+  /** Keeps only the runs that have all of it. */
+  metadata?: Record<string, string>;
 }
 
 export type ResumeOptions = Pick<CellOptions, "tools" | "onPrint" | "onApproval" | "signal">;
@@ -115,7 +122,7 @@ export class Cellblock {
 
   /** Opens a realm for several cells. */
   async session(options: SessionOptions = {}): Promise<Session> {
-    checkOptions("session", options, ["tools", "input", "files", "limits", "seed", "now", "durable", "onPrint", "onApproval", "signal"]);
+    checkOptions("session", options, ["tools", "input", "files", "limits", "seed", "now", "durable", "metadata", "onPrint", "onApproval", "signal"]);
     const files = fileEntries(options.files);
     const session = await this.#open(options, false);
     try {
@@ -144,9 +151,25 @@ export class Cellblock {
   }
 
   /** The runs that are open or stored, oldest first. */
-  async runs(): Promise<wire.RunSummary[]> {
+  async runs(options: ListOptions = {}): Promise<wire.RunSummary[]> {
+    return this.#list("runs", options);
+  }
+
+  /** The calls that wait for approval. */
+  async approvals(options: ListOptions = {}): Promise<wire.WaitingApproval[]> {
+    return this.#list("approvals", options);
+  }
+
+  async #list<Item>(what: "runs" | "approvals", options: ListOptions): Promise<Item[]> {
+    checkOptions(what, options, ["metadata"]);
+    const query = new URLSearchParams(Object.entries(checkMetadata(options.metadata) ?? {}).map(([key, value]) => [`meta.${key}`, value]));
     const service = await this.#live();
-    return (await service.request<{ runs: wire.RunSummary[] }>({ method: "GET", path: "/v1/runs" })).runs;
+    for (let found: Item[] = []; ; ) {
+      const page = await service.request<Record<typeof what, Item[]> & { next?: string }>({ method: "GET", path: `/v1/${what}${query.size ? `?${query}` : ""}` });
+      found = found.concat(page[what]);
+      if (!page.next) return found;
+      query.set("cursor", page.next);
+    }
   }
 
   /** TypeScript for a prompt: the daemon's flows, the client's tools and these. */
@@ -199,15 +222,19 @@ export class Cellblock {
     if (now instanceof Date && Number.isNaN(now.getTime())) throw new TypeError("now is an invalid Date.");
     const limits = { ...this.#limits, ...Object.fromEntries(Object.entries(options.limits ?? {}).filter(([, limit]) => limit !== undefined)) };
     checkLimits(limits);
-    const body = encode({ profile: "standard", durable, flows: await toFlows(catalog), input, limits, seed, now }, "options");
+    const body = encode({ profile: "standard", durable, flows: await toFlows(catalog), input, limits, seed, now, metadata: checkMetadata(options.metadata) }, "options");
     const service = await this.#live();
+    return this.#create({ path: "/v1/runs", body, signal }, { service, catalog, callbacks: options, kept: options.durable === true, hidden });
+  }
+
+  async #create({ path, body, signal }: { path: string; body: string; signal?: AbortSignal }, setup: Opening): Promise<Session> {
     this.#closed.signal.throwIfAborted();
-    const opening = service
-      .request<wire.Run>({ method: "POST", path: "/v1/runs", body, key: crypto.randomUUID(), giveUp: signal })
+    const opening = setup.service
+      .request<wire.Run>({ method: "POST", path, body, key: crypto.randomUUID(), giveUp: signal })
       .then((run) => {
         // One that is opened after its caller gave up is deleted, since nobody has its id.
         const wanted = !signal?.aborted && !this.#closed.signal.aborted;
-        const session = this.#adopt({ service, run, catalog, callbacks: options, kept: wanted && options.durable === true, hidden });
+        const session = this.#adopt({ ...setup, run, kept: wanted && setup.kept });
         if (!wanted) void session.close();
         return session;
       })
@@ -216,9 +243,9 @@ export class Cellblock {
     return unlessAborted(unlessAborted(opening, signal), this.#closed.signal);
   }
 
-  #adopt(setup: Omit<SessionSetup, "onClose">): Session {
+  #adopt(setup: Opening & { run: wire.Run }): Session {
     const onClose = (closing: Promise<void>) => void closing.then(() => this.#sessions.delete(session));
-    const session: Session = new Session({ ...setup, onClose });
+    const session: Session = new Session({ ...setup, onClose, open: (request, fork) => this.#create(request, fork) });
     this.#sessions.add(session);
     return session;
   }

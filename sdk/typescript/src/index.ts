@@ -1,4 +1,4 @@
-export { Cellblock, type ClientOptions, type ConnectOptions, type ResumeOptions, type RunOptions, type SessionOptions, type SmokeOptions, type StartOptions } from "./client.js";
+export { Cellblock, type ClientOptions, type ConnectOptions, type ListOptions, type ResumeOptions, type RunOptions, type SessionOptions, type SmokeOptions, type StartOptions } from "./client.js";
 export type { DaemonOptions, McpServer } from "./config.js";
 export { CellblockError, type ErrorCode, ToolError } from "./errors.js";
 export type { FileContent } from "./files.js";
@@ -7,6 +7,6 @@ export { anthropicTool, type MessageTool, type MessageToolOptions, openaiChatToo
 export type { CodeToolOptions } from "./prompt.js";
 export { CellError, formatResult, type Result } from "./result.js";
 export type { InputOf, Schema, StandardSchema } from "./schema.js";
-export { type CellOptions, Session } from "./session.js";
+export { type CellOptions, type ForkOptions, Session } from "./session.js";
 export { tool, type Tool, type ToolCall, type ToolFunction, type ToolOptions, type Tools } from "./tools.js";
-export type { Call, Frame, Limits, Outcome, RunSummary, SmokeFinding, TracedCall, Verdict } from "./wire.js";
+export type { Call, Frame, Limits, Outcome, RunSummary, SmokeFinding, TracedCall, Verdict, WaitingApproval } from "./wire.js";

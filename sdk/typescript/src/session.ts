@@ -28,6 +28,15 @@ export interface CellOptions extends Callbacks {
   signal?: AbortSignal;
 }
 
+export interface ForkOptions {
+  /** Added to the session's. */
+  metadata?: Record<string, string>;
+  /** For the fork of a session that has one. Default: a new one, drawn at random. */
+  seed?: number | bigint;
+  /** Gives up the fork. */
+  signal?: AbortSignal;
+}
+
 /** @internal */
 export const cellOptions = ["tools", "input", "files", "limits", "lang", "name", "markdown", "signal", "onPrint", "onApproval"];
 
@@ -43,8 +52,13 @@ export interface SessionSetup {
   resumed?: boolean;
   /** No user's code holds it. */
   hidden?: boolean;
+  /** Sends a request that opens a run, and makes a session of it. */
+  open: (request: { path: string; body: string; signal?: AbortSignal }, setup: Opening) => Promise<Session>;
   onClose: (closing: Promise<void>) => void;
 }
+
+/** @internal */
+export type Opening = Omit<SessionSetup, "run" | "open" | "onClose">;
 
 // The frames whose tools and callbacks the current code was called from.
 const within = new AsyncLocalStorage<FrameDriver[]>();
@@ -107,6 +121,22 @@ export class Session {
       }
       return driver.join(run, decision ?? null);
     }) as Promise<Result<Value>>;
+  }
+
+  /** Opens a session with this one's names, files and tools, once its earlier cells have ended. It is durable if this one is, and outlives it. */
+  async fork(options: ForkOptions = {}): Promise<Session> {
+    checkOptions("fork", options, ["metadata", "seed", "signal"]);
+    const { metadata, seed, signal } = options;
+    const { service, catalog, callbacks, kept, resumed, open } = this.#setup;
+    const body = encode({ metadata: checkMetadata(metadata), seed }, "options");
+    const forked = this.#inTurn(async () => {
+      signal?.throwIfAborted();
+      const fork = await open({ path: `${this.#path}/fork`, body, signal }, { service, catalog, callbacks, kept: kept && this.durable, resumed });
+      fork.last = this.last;
+      if (this.#closed.signal.aborted) await fork.delete(); // its caller has had an error instead
+      return fork;
+    });
+    return unlessAborted(forked, signal);
   }
 
   /** Kills the cell under way, whose result is then `killed`. The realm is as it was before that cell. */
@@ -220,6 +250,15 @@ export function runPath(id: string): string {
 /** @internal */
 export function checkCode(code: unknown): void {
   if (typeof code !== "string") throw new TypeError(`The code must be a string, and is ${code === null ? "null" : typeof code}.`);
+}
+
+/** @internal JSON would drop an undefined value, and a query would make text of anything. */
+export function checkMetadata(metadata: Record<string, string> | undefined): Record<string, string> | undefined {
+  if (metadata !== undefined && (typeof metadata !== "object" || metadata === null || Symbol.iterator in metadata)) throw new TypeError("metadata must be a plain object of strings.");
+  for (const [key, value] of Object.entries(metadata ?? {})) {
+    if (typeof value !== "string") throw new TypeError(`The metadata ${JSON.stringify(key)} must be a string, and is ${value === null ? "null" : typeof value}.`);
+  }
+  return metadata;
 }
 
 /** @internal JSON would make such a limit null, which stands for the default. */

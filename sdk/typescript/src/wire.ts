@@ -35,7 +35,13 @@ export interface Flow {
   pausesClock?: boolean;
 }
 
+export interface ForkRequest {
+  metadata?: Record<string, string>;
+  seed?: number;
+}
+
 export interface OpenRequest {
+  metadata?: Record<string, string>;
   durable?: boolean;
   flows?: Record<string, Flow>;
   input?: unknown;
@@ -149,6 +155,18 @@ export interface RunSummary {
   resident: boolean;
   created: string;
   updated: string;
+  metadata?: Record<string, string>;
+  /** Its tenant's name, in a filtered list and for an admin. */
+  tenant?: string;
+}
+
+export interface WaitingApproval {
+  /** The run's id. */
+  run: string;
+  tenant: string;
+  metadata?: Record<string, string>;
+  since: string;
+  call: Call;
 }
 
 export interface Run extends RunSummary {

@@ -50,8 +50,9 @@ type Handle struct {
 
 	mu sync.Mutex
 	// run is nil for a stored run until it has work, and till then stored stands in for it.
-	run    *run.Run
-	stored cell.RunInfo
+	run      *run.Run
+	stored   cell.RunInfo
+	metadata cell.Metadata
 	// busy is held by whoever uses run, from admission to the frame's end.
 	busy   bool
 	cancel context.CancelFunc // kills the frame under way
@@ -86,6 +87,8 @@ func (h *Handle) Profile() cell.Profile { return cmp.Or(h.options.Profile, cell.
 
 func (h *Handle) durable() bool { return h.options.ID != "" }
 
+var errKeptTooMuch = refusal.New(refusal.TooManyRuns, "This tenant's open runs hold too much input, source and results (maxKeptBytes). Close some, or make them durable.")
+
 // admit swaps the slot of a worker at rest for that of one at work. If that is
 // refused, rest takes the old one up again.
 func (h *Handle) admit(ctx context.Context, bytes int64) error {
@@ -111,7 +114,7 @@ func (h *Handle) admit(ctx context.Context, bytes int64) error {
 	if h.life.Err() != nil {
 		err = h.gone()
 	} else if !h.keep(bytes) {
-		err = refusal.New(refusal.TooManyRuns, "This tenant's open runs hold too much input, source and results (maxKeptBytes). Close some, or make them durable.")
+		err = errKeptTooMuch
 	}
 	if err != nil {
 		slot.Release()

@@ -29,12 +29,17 @@ func (l label) text(durable bool) (string, error) {
 	return string(text), err
 }
 
-// readLabel lets a flow that the tenant has been given since take the name.
 func readLabel(t *tenant.Tenant, text string) (l label, err error) {
 	if err := json.Unmarshal([]byte(text), &l); err != nil {
 		return l, fmt.Errorf("the run's stored flows can't be read: %w", err)
 	}
-	own := t.Terms().Flows.Catalog
-	maps.DeleteFunc(l.Hosted, func(name string, _ cell.Flow) bool { return own[name].Run != nil })
+	l.Hosted = withoutTenants(t, l.Hosted)
 	return l, nil
+}
+
+// withoutTenants lets a flow that the tenant has been given since take the name. It changes hosted.
+func withoutTenants(t *tenant.Tenant, hosted cell.Catalog) cell.Catalog {
+	own := t.Terms().Flows.Catalog
+	maps.DeleteFunc(hosted, func(name string, _ cell.Flow) bool { return own[name].Run != nil })
+	return hosted
 }

@@ -21,7 +21,7 @@ func summarise(t *tenant.Tenant, info cell.RunInfo) Summary {
 	}
 	return Summary{
 		ID: strings.TrimPrefix(info.ID, storePrefix(t)), Durable: true, State: state, Frames: info.Frames,
-		Created: info.Created.UTC(), Updated: info.Updated.UTC(),
+		Created: info.Created.UTC(), Updated: info.Updated.UTC(), Metadata: info.Metadata,
 	}
 }
 
@@ -45,11 +45,7 @@ func (tb *Table) load(ctx context.Context, t *tenant.Tenant, id string) (*Handle
 func (tb *Table) read(ctx context.Context, t *tenant.Tenant, id string) (*Handle, error) {
 	t.Reading.Lock()
 	defer t.Reading.Unlock()
-	var last *cell.FrameRecord
-	record, err := tb.sup.Runs().Scan(ctx, storePrefix(t)+id, func(frame cell.FrameRecord) error {
-		last = &frame
-		return nil
-	})
+	record, err := tb.sup.Runs().Latest(ctx, storePrefix(t)+id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, errNotFound
 	} else if err != nil {
@@ -60,7 +56,11 @@ func (tb *Table) read(ctx context.Context, t *tenant.Tenant, id string) (*Handle
 		return nil, err
 	}
 	h := tb.newHandle(t, id, true, record.Limits)
-	h.created, h.stored = record.Run.Created, record.Run
+	h.created, h.stored, h.metadata = record.Run.Created, record.Run, record.Run.Metadata
+	var last *cell.FrameRecord
+	if len(record.Frames) > 0 {
+		last = &record.Frames[0]
+	}
 	h.options.Profile, h.options.Clock = record.Profile, PinnedClock(stored.Pinned)
 	if last != nil && !h.interrupted() {
 		h.last = recall(*last)

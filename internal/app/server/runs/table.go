@@ -68,9 +68,11 @@ func storePrefix(t *tenant.Tenant) string { return "serve/" + t.Name + "/" }
 
 // Spec is a run to open.
 type Spec struct {
-	// Options has the profile, limits, input, clock, seed, approver and request.
+	// Options has the profile, limits, input, clock, seed, metadata, approver and request.
 	Options run.Options
 	Durable bool
+	// Parent is the id of a run to fork. Only the seed, the metadata and the request then count.
+	Parent string
 	// Hosted are the flows that the client answers.
 	Hosted cell.Catalog
 	// Pinned is the time that Options.Clock always gives, if it is such a clock.
@@ -87,9 +89,15 @@ func PinnedClock(at time.Time) func() time.Time {
 
 // Open starts a run. ctx bounds only the wait for admission.
 func (tb *Table) Open(ctx context.Context, t *tenant.Tenant, spec Spec) (*Handle, error) {
+	if spec.Parent != "" {
+		return tb.fork(ctx, t, spec)
+	}
 	h := tb.newHandle(t, NewID(), spec.Durable, spec.Options.Limits)
 	h.busy, h.options.Profile, h.options.Approve = true, spec.Options.Profile, spec.Options.Approve
 	stored, err := label{spec.Hosted, spec.Pinned}.text(spec.Durable)
+	if err == nil {
+		h.metadata, err = run.Metadata(spec.Options.Metadata, h.options.Secrets)
+	}
 	if err == nil {
 		err = h.setFlows(spec.Hosted)
 	}
@@ -103,7 +111,7 @@ func (tb *Table) Open(ctx context.Context, t *tenant.Tenant, spec Spec) (*Handle
 	if err == nil {
 		options := h.options
 		options.Input, options.Clock, options.Seed = spec.Options.Input, spec.Options.Clock, spec.Options.Seed
-		if spec.Durable {
+		if options.Metadata = spec.Options.Metadata; spec.Durable {
 			options.Label, options.Request = stored, spec.Options.Request
 		}
 		err = h.attach(tb.sup.Runs().Start, options)

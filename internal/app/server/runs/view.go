@@ -33,6 +33,10 @@ type Summary struct {
 	Resident bool      `json:"resident"`
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`
+
+	Metadata cell.Metadata `json:"metadata,omitzero"`
+	// Tenant is set in a page of runs, and for an admin.
+	Tenant string `json:"tenant,omitempty"`
 }
 
 // View is a run as every other route shows it.
@@ -54,7 +58,7 @@ func (h *Handle) View() View {
 func (h *Handle) view() View {
 	v := View{Profile: h.Profile(), Calls: []cell.Call{}, Frame: h.last, Summary: Summary{
 		ID: h.id, Durable: h.durable(), State: h.state(), Frames: h.frames(), Resident: h.resident(),
-		Created: h.created.UTC(), Updated: h.updated.UTC(),
+		Created: h.created.UTC(), Updated: h.updated.UTC(), Metadata: h.metadata,
 	}}
 	for _, p := range h.calls {
 		v.Calls = append(v.Calls, p.call)

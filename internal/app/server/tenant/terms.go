@@ -15,6 +15,7 @@ import (
 // Terms are what the config file gives a tenant. A reload replaces them whole.
 type Terms struct {
 	Operator bool
+	Admin    bool
 	Flows    *Flows
 	// Packages is nil if it has only the built-in ones.
 	Packages *packages.Set
@@ -69,7 +70,7 @@ func newTenant(name string, shared Shared) *Tenant {
 func (t *Tenant) configure(entry config.Tenant, flows *Flows, own *packages.Set, kit *smoke.Kit, shared Shared, alone bool) {
 	ceilings := entry.Limits.Or(entry.Profile.Limits())
 	t.setTerms(&Terms{
-		Operator: entry.Operator, Flows: flows, Packages: own, Kit: kit, Profile: cmp.Or(entry.Profile, cell.Minimal), limits: entry.Limits,
+		Operator: entry.Operator, Admin: entry.Admin, Flows: flows, Packages: own, Kit: kit, Profile: cmp.Or(entry.Profile, cell.Minimal), limits: entry.Limits,
 		owner: entry.Owner, RenderLimits: cell.Limits{
 			Time: cmp.Or(entry.Limits.Time, 30*time.Second), MemoryBytes: cmp.Or(entry.Limits.MemoryBytes, 256<<20),
 		},
@@ -94,7 +95,7 @@ func (t *Tenant) configure(entry config.Tenant, flows *Flows, own *packages.Set,
 // retire takes the flows of a tenant that was removed, and its part of the host.
 func (t *Tenant) retire() {
 	terms := *t.Terms()
-	terms.Operator, terms.Flows = false, t.newFlows(new(config.Flows))
+	terms.Operator, terms.Admin, terms.Flows = false, false, t.newFlows(new(config.Flows))
 	t.setTerms(&terms)
 	t.CPU.Retire()
 	t.queue.Retire()

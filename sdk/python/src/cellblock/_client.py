@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Generator, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
 
 from . import _daemon, _fields
 from ._http import Address, parse_url
@@ -14,7 +15,7 @@ from ._service import Request, Service, post
 from ._session import AsyncSession, declarations
 from ._tools import OnApproval, OnPrint, Tools, catalog
 from ._values import plain
-from .types import FindingKind, Lang, Limits, RunSummary, Verdict
+from .types import FindingKind, Lang, Limits, RunSummary, Verdict, WaitingApproval
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -134,6 +135,7 @@ class AsyncCellblock:
         on_approval: OnApproval | None = None,
         seed: int | None = None,
         now: datetime | str | None = None,
+        metadata: Mapping[str, str] | None = None,
     ) -> AsyncSession:
         """Opens a realm for several cells. A durable one is stored, so that a later process can resume it."""
         opening = {
@@ -142,6 +144,7 @@ class AsyncCellblock:
             "limits": {**self._limits, **_fields.limits(limits)} or None,
             "seed": seed,
             "now": _fields.instant(now),
+            "metadata": _fields.metadata(metadata),
         }
         return AsyncSession(self._service, opening, {**self._tools, **catalog(tools)}, on_print, on_approval, files)
 
@@ -158,10 +161,23 @@ class AsyncCellblock:
             raise TypeError(f"A run's id is a str, not {type(id).__name__}.")
         return AsyncSession(self._service, id.strip(), {**self._tools, **catalog(tools)}, on_print, on_approval)
 
-    async def runs(self) -> list[RunSummary]:
-        """Lists the open and the stored runs, oldest first."""
-        runs: list[RunSummary] = (await self._service.send(Request("GET", "/v1/runs")))["runs"]
-        return runs
+    async def runs(self, *, metadata: Mapping[str, str] | None = None) -> list[RunSummary]:
+        """Lists the open and the stored runs that have all of this metadata, oldest first."""
+        return await self._list("runs", metadata)
+
+    async def approvals(self, *, metadata: Mapping[str, str] | None = None) -> list[WaitingApproval]:
+        """Lists the calls that wait for approval, in runs that have all of this metadata."""
+        return await self._list("approvals", metadata)
+
+    async def _list(self, what: str, metadata: Mapping[str, str] | None) -> list[Any]:
+        query = {"meta." + key: value for key, value in (_fields.metadata(metadata) or {}).items()}
+        found: list[Any] = []
+        while True:
+            page = await self._service.send(Request("GET", f"/v1/{what}?{urlencode(query)}".rstrip("?")))
+            found += page[what]
+            if "next" not in page:
+                return found
+            query["cursor"] = page["next"]
 
     async def declarations(self, tools: Tools | None = None) -> str:
         """Gives these tools, the client's and the service's own as TypeScript, for a prompt."""

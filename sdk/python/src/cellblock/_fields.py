@@ -61,3 +61,10 @@ def segment(name: str | os.PathLike[str]) -> str:
     if not (data := os.fspath(name).encode()):
         raise ValueError("A name may not be empty.")
     return "".join(chr(byte) if byte < 128 and chr(byte).isalnum() else f"%{byte:02X}" for byte in data)
+
+
+def metadata(pairs: Mapping[str, str] | None) -> dict[str, str] | None:
+    for key, value in (pairs or {}).items():
+        if not isinstance(key, str) or not isinstance(value, str):
+            raise TypeError(f"Metadata maps a str to a str, not {key!r} to {type(value).__name__}.")
+    return dict(pairs) if pairs else None

@@ -38,8 +38,9 @@ class AsyncSession:
         on_print: OnPrint | None,
         on_approval: OnApproval | None,
         files: Mapping[str, _fields.Content] | None = None,
+        parent: AsyncSession | None = None,
     ) -> None:
-        """`opening` is the fields of a new run, or the id of one to resume."""
+        """`opening` is the fields of a new run or of a fork of `parent`, or the id of a run to resume."""
         self.last: Result | None = None
         self._service = service
         self._opening = opening
@@ -50,8 +51,11 @@ class AsyncSession:
         self._id: str | None = None
         self._path = ""
         # It outlives this session; and it is in the store, as it must also be for an approval.
-        self._kept = isinstance(opening, str) or bool(opening["durable"])
-        self._stored = self._kept or on_approval is not None
+        self._kept: bool = isinstance(opening, str) or bool(opening.get("durable"))
+        self._stored: bool = self._kept or on_approval is not None
+        self._parent = parent
+        # A resumed run has the flows that it was stored with, and the tools may have changed since.
+        self._sends_flows: bool = parent._sends_flows if parent else isinstance(opening, str)
         self._closed = False
         self._abandoned = False
         self._source: str | None = None
@@ -76,9 +80,16 @@ class AsyncSession:
         if isinstance(self._opening, str):
             await self._resume(self._opening)
             return
-        self._check_approvals(self._tools)
-        fields = {**self._opening, "profile": "standard", "durable": self._stored, "flows": flows(self._tools)}
-        run: Run = await self._service.send(post("/v1/runs", fields))
+        if parent := self._parent:
+            async with parent._my_turn():
+                await parent._prepare()
+                run: Run = await self._service.send(post(parent._path + "/fork", self._opening))
+            self._stored, self._kept = run["durable"], parent._kept and run["durable"]
+            self.last, self._parent = parent.last, None
+        else:
+            self._check_approvals(self._tools)
+            fields = {**self._opening, "profile": "standard", "durable": self._stored, "flows": flows(self._tools)}
+            run = await self._service.send(post("/v1/runs", fields))
         self._id, self._path = run["id"], "/v1/runs/" + _fields.segment(run["id"])
         if not self._kept and (self._stored or self._service.shared):
             self._service.leftovers.add(self._path)
@@ -190,8 +201,7 @@ class AsyncSession:
             "source": _fields.source(code),
             "input": plain(input, "input"),
             "limits": _fields.limits(limits) or None,
-            # A resumed run has the flows that it was stored with, and the tools may have changed since.
-            "flows": flows(all_tools) if more or isinstance(self._opening, str) else None,
+            "flows": flows(all_tools) if more or self._sends_flows else None,
             "lang": lang,
             "name": name,
             "markdown": markdown or None,
@@ -218,6 +228,19 @@ class AsyncSession:
             driver = self._driver(prints)
             driver.missed_prints = isinstance(self._opening, str)
             return await self._result(driver, request)
+
+    def fork(self, *, metadata: Mapping[str, str] | None = None, seed: int | None = None) -> AsyncSession:
+        """Opens a session with this one's names, files and tools, which is durable if this one is.
+
+        No tool is called again, and the fork outlives its parent. With asyncio, it is made when it is awaited.
+
+        Args:
+            metadata: Added to this session's.
+            seed: For the fork of a session that has one. Default: a new one, drawn at random.
+        """
+        self._check()
+        opening = {"metadata": _fields.metadata(metadata), "seed": seed}
+        return AsyncSession(self._service, opening, self._tools, self._on_print, self._on_approval, parent=self)
 
     async def cancel(self) -> None:
         """Kills the frame under way, if there is one. The realm is then as it was before that frame."""

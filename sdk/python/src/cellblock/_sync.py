@@ -34,6 +34,10 @@ def _blocking(method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> 
     return _wrapped(method, finish)
 
 
+def _session(inner: AsyncSession) -> Session:
+    return Session(inner)
+
+
 class Session:
     """One realm, whose top-level names last from cell to cell."""
 
@@ -52,6 +56,7 @@ class Session:
 
     run = _blocking(AsyncSession.run)
     decide = _blocking(AsyncSession.decide)
+    fork = _wrapped(AsyncSession.fork, _session)
     cancel = _blocking(AsyncSession.cancel)
     write_file = _blocking(AsyncSession.write_file)
     read_file = _blocking(AsyncSession.read_file)
@@ -116,6 +121,7 @@ class Cellblock:
     session = _wrapped(AsyncCellblock.session, Session)
     resume = _wrapped(AsyncCellblock.resume, Session)
     runs = _blocking(AsyncCellblock.runs)
+    approvals = _blocking(AsyncCellblock.approvals)
     declarations = _blocking(AsyncCellblock.declarations)
     smoke = _blocking(AsyncCellblock.smoke)
     close = _blocking(AsyncCellblock.close)

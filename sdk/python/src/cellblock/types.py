@@ -140,7 +140,7 @@ class Frame(_Frame, total=False):
     trace: list[TracedCall]
 
 
-class RunSummary(TypedDict):
+class _RunSummary(TypedDict):
     id: str
     durable: bool
     state: Literal["idle", "running", "calling", "approval", "interrupted"]
@@ -148,6 +148,22 @@ class RunSummary(TypedDict):
     resident: bool
     created: str
     updated: str
+
+
+class RunSummary(_RunSummary, total=False):
+    metadata: dict[str, str]
+    tenant: str
+
+
+class _WaitingApproval(TypedDict):
+    run: str
+    tenant: str
+    since: str
+    call: FlowCall
+
+
+class WaitingApproval(_WaitingApproval, total=False):
+    metadata: dict[str, str]
 
 
 class _Run(RunSummary):
