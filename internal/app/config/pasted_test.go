@@ -109,9 +109,9 @@ func TestTheOtherFormsAreExpandedInSettingsAndNotInCommands(t *testing.T) {
 			t.Fatal(err)
 		}
 		settings := []string{got.Checkpoint.Env["A"], got.Fetch.Allow[0], got.MCPServers["a"].URL, got.MCPServers["a"].Headers["A"]}
-		if !slices.Equal(slices.Compact(settings), []string{c.setting}) || strings.Join(got.secrets(), "") != c.secret ||
+		if !slices.Equal(slices.Compact(settings), []string{c.setting}) || strings.Join(got.Secrets(), "") != c.secret ||
 			!slices.Equal(got.Checkpoint.argv(), []string{c.command, c.command, "${input:1:2}"}) {
-			t.Errorf("%s: got %q and %q, with the secrets %q", c.text, settings, got.Checkpoint.argv(), got.secrets())
+			t.Errorf("%s: got %q and %q, with the secrets %q", c.text, settings, got.Checkpoint.argv(), got.Secrets())
 		}
 	}
 }

@@ -26,7 +26,9 @@ def test_a_parked_run_is_listed_and_not_forked(cb):
     pay = tool(lambda amount: amount, approval=True, name="pay")
     s = cb.session(durable=True, tools=[pay], metadata={"order": "7"})
     pending = s.run("await tools.pay({amount: 3})").pending
-    assert [(each["run"], each["call"]["key"]) for each in cb.approvals(metadata={"order": "7"})] == [(s.id, pending.key)]
+    assert [(each["run"], each["call"]["key"]) for each in cb.approvals(metadata={"order": "7"})] == [
+        (s.id, pending.key)
+    ]
     with pytest.raises(CellblockError, match="only an idle run"):
         s.fork()
     s.delete()

@@ -162,7 +162,7 @@ export class Cellblock {
 
   async #list<Item>(what: "runs" | "approvals", options: ListOptions): Promise<Item[]> {
     checkOptions(what, options, ["metadata"]);
-    const query = new URLSearchParams(Object.entries(checkMetadata(options.metadata) ?? {}).map(([key, value]) => [`meta.${key}`, value]));
+    const query = new URLSearchParams(Object.entries(checkMetadata(options.metadata) ?? {}).map(([key, value]): [string, string] => [`meta.${key}`, value]));
     const service = await this.#live();
     for (let found: Item[] = []; ; ) {
       const page = await service.request<Record<typeof what, Item[]> & { next?: string }>({ method: "GET", path: `/v1/${what}${query.size ? `?${query}` : ""}` });
