@@ -7,6 +7,18 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 )
 
+func TestSecondFormatIsMigratedWhole(t *testing.T) {
+	r := newDurableRig(t)
+	r.useFixture("store-v2")
+	const weigh = `SELECT (SELECT sum(crc + length(head) + ifnull(length(data), 0)) FROM entries) + (SELECT sum(crc + length(changes)) FROM files)
+		+ (SELECT sum(run + length(data)) FROM run_chunks JOIN chunks USING (chunk)) + (SELECT sum(bytes + entries + updated_ms) FROM runs)`
+	before, was := r.sql(weigh), r.sql("PRAGMA user_version")
+	r.cli(0, []string{"clocks", "approval"}, "runs", "list")
+	if version, after := r.sql("PRAGMA user_version"), r.sql(weigh); was != 2 || version != 3 || after != before {
+		t.Errorf("version %d became %d, and its rows weigh %d and weighed %d", was, version, after, before)
+	}
+}
+
 func TestFirstFormatIsMigratedWhole(t *testing.T) {
 	r := newDurableRig(t)
 	r.useFixture("store-v1")

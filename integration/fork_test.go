@@ -10,6 +10,7 @@ import (
 
 	"github.com/cellblock-run/cellblock"
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/host/run/journal"
 	"github.com/cellblock-run/cellblock/internal/testing/testrig"
 )
 
@@ -184,4 +185,21 @@ func TestForksAndMetadataOnTheCommandLine(t *testing.T) {
 		r.cli(2, []string{says}, "run", "--id", "bad", "--config", config, "--meta", meta, "-e", "1")
 	}
 	r.cli(2, []string{"--id"}, "run", "--meta", "a=1", "-e", "1")
+}
+
+func TestASeededForkOfEdition1HasFreshRandomness(t *testing.T) {
+	t.Parallel()
+	r := newDurableRig(t)
+	r.start(cellblock.RunOptions{ID: "new", Seed: new(uint64(1))}).Close()
+	r.forgeWith("new", "old", func(s *journal.Settings) { s.Edition = 1 }, nil)
+	parent := r.resume("old")
+	const draw = "(globalThis.drawn ??= []).push(Math.random()); ctx.done(drawn)"
+	first := testrig.Done(r, parent, draw)
+	fork := r.fork(parent, true, cellblock.ForkOptions{ID: "fork"})
+	own := testrig.Done(r, fork, draw)
+	if next := testrig.Done(r, parent, draw); next == own || !strings.HasPrefix(own, strings.TrimSuffix(first, "]")+",") {
+		t.Errorf("after %s, the parent has %s and the fork %s", first, next, own)
+	}
+	r.must(fork.Release())
+	r.wantValue(fork, "drawn", own)
 }
