@@ -31,3 +31,9 @@ func CPU(d time.Duration) Limit {
 // namespace of the process's own, on Linux 5.14 or later: anywhere else it
 // counts that user's other processes too.
 func Threads(n int) Limit { return Limit{unix.RLIMIT_NPROC, uint64(n)} }
+
+// Jail returns the limits of each process in a jail that may hold so many threads.
+func Jail(threads int) Set {
+	// Descriptors hold kernel memory, which no sample sees.
+	return Set{{unix.RLIMIT_CORE, 0}, {unix.RLIMIT_NOFILE, 4096}, Threads(threads)}
+}

@@ -1,7 +1,9 @@
 package seccomp
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
@@ -13,6 +15,8 @@ type arch struct {
 	numbers map[string]uint32
 	// threadFlags is what the Go runtime passes to clone.
 	threadFlags uint64
+	// lastOwn is its last call below those that all architectures number alike.
+	lastOwn uint32
 }
 
 // rule lets one call through if all its tests pass. The first such rule wins.
@@ -34,6 +38,12 @@ func is(arg uint32, want uint64) test { return test{arg, math.MaxUint64, want} }
 // only passes if no bit outside bits is set.
 func only(arg uint32, bits uint64) test { return test{arg, ^bits, 0} }
 
+// none passes if none of bits is set.
+func none(arg uint32, bits uint64) test { return test{arg, bits, 0} }
+
+// is32 is for an argument whose high half the kernel ignores.
+func is32(arg uint32, want uint32) test { return test{arg, math.MaxUint32, uint64(want)} }
+
 // has passes if every one of bits is set.
 func has(arg uint32, bits uint64) test { return test{arg, bits, bits} }
 
@@ -48,8 +58,54 @@ const (
 // the next, and the last is followed by the kill. x32 calls carry a high bit in
 // their number, and so match nothing.
 func compile(a arch, rules []rule) []bpf.Instruction {
-	kill := bpf.RetConstant{Val: unix.SECCOMP_RET_KILL_PROCESS}
-	program := []bpf.Instruction{load(archOffset), bpf.JumpIf{Cond: bpf.JumpEqual, Val: a.audit, SkipTrue: 1}, kill}
+	return append(appendBlocks(checkArch(a), a, rules), kill())
+}
+
+func kill() bpf.Instruction { return bpf.RetConstant{Val: unix.SECCOMP_RET_KILL_PROCESS} }
+
+// answer fails a call with errno, or runs it if that is 0.
+func answer(errno unix.Errno) bpf.Instruction {
+	if errno == 0 {
+		return bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW}
+	}
+	return bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO | uint32(errno)}
+}
+
+func checkArch(a arch) []bpf.Instruction {
+	return []bpf.Instruction{load(archOffset), bpf.JumpIf{Cond: bpf.JumpEqual, Val: a.audit, SkipTrue: 1}, kill()}
+}
+
+// compileWide lets through every call that no rule matches, if the table knows of its number.
+func compileWide(a arch, rules []rule) []bpf.Instruction {
+	rules = slices.Clone(rules)
+	slices.SortStableFunc(rules, func(x, y rule) int { return cmp.Compare(a.numbers[x.call], a.numbers[y.call]) })
+	program := append(checkArch(a), load(numberOffset),
+		bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: lastKnown, SkipTrue: 2},
+		bpf.JumpIf{Cond: bpf.JumpGreaterOrEqual, Val: firstCommon, SkipTrue: 2},
+		bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: a.lastOwn, SkipFalse: 1},
+		answer(unix.ENOSYS))
+	return append(program, search(a, rules)...)
+}
+
+// search halves sorted rules by number. The kernel runs a new filter once for every
+// call that there is, so a long chain would slow each start.
+func search(a arch, rules []rule) []bpf.Instruction {
+	half := len(rules) / 2
+	for half > 0 && rules[half-1].call == rules[half].call {
+		half--
+	}
+	if half == 0 || len(rules) <= 8 {
+		return append(appendBlocks(nil, a, rules), answer(0))
+	}
+	low := search(a, rules[:half])
+	fork := []bpf.Instruction{
+		bpf.JumpIf{Cond: bpf.JumpGreaterOrEqual, Val: a.numbers[rules[half].call], SkipFalse: 1},
+		bpf.Jump{Skip: uint32(len(low))},
+	}
+	return slices.Concat(fork, low, search(a, rules[half:]))
+}
+
+func appendBlocks(program []bpf.Instruction, a arch, rules []rule) []bpf.Instruction {
 	for _, r := range rules {
 		number, known := a.numbers[r.call]
 		if !known {
@@ -61,11 +117,7 @@ func compile(a arch, rules []rule) []bpf.Instruction {
 			block = appendWord(block, offset, uint32(t.mask), uint32(t.want))
 			block = appendWord(block, offset+4, uint32(t.mask>>32), uint32(t.want>>32))
 		}
-		action := uint32(unix.SECCOMP_RET_ALLOW)
-		if r.errno != 0 {
-			action = unix.SECCOMP_RET_ERRNO | uint32(r.errno)
-		}
-		block = append(block, bpf.RetConstant{Val: action})
+		block = append(block, answer(r.errno))
 		for i, instruction := range block {
 			if jump, ok := instruction.(bpf.JumpIf); ok {
 				jump.SkipTrue = uint8(len(block) - i - 1)
@@ -74,7 +126,7 @@ func compile(a arch, rules []rule) []bpf.Instruction {
 		}
 		program = append(program, block...)
 	}
-	return append(program, kill)
+	return program
 }
 
 func appendWord(block []bpf.Instruction, offset, mask, want uint32) []bpf.Instruction {

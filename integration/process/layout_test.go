@@ -39,7 +39,7 @@ func TestTheTwoSidesStayApart(t *testing.T) {
 		`internal/wire|internal/shared`:    `internal/host|internal/worker|internal/app|internal/testing|engine|` + engines,
 		`cell|ipc|rlimit|seccomp|watchdog`: `internal/host|internal/worker|internal/app`,
 		`internal/app|cmd/supervisor`:      `internal/worker|internal/testing|engine|` + engines,
-		`flow|smoke|module|live|sealed|` + strings.TrimSuffix(module, "/"): `internal/worker|internal/app|engine|` + engines,
+		`flow|smoke|module|live|sealed|jail|` + strings.TrimSuffix(module, "/"): `internal/worker|internal/app|engine|` + engines,
 		`cmd/cellworker`: `internal/host|internal/app|internal/testing`,
 	} {
 		under := func(roots string) *regexp.Regexp { return regexp.MustCompile(`^(` + roots + `)(/|$)`) }

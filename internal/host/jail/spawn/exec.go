@@ -62,6 +62,10 @@ func writeMap(pid int, file string, ranges []syscall.SysProcIDMap) error {
 	for _, r := range ranges {
 		text = fmt.Appendln(text, r.ContainerID, r.HostID, r.Size)
 	}
+	return writeEntry(pid, file, text)
+}
+
+func writeEntry(pid int, file string, text []byte) error {
 	fd, err := unix.Open(procfs.Of(pid).Path(file), unix.O_WRONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package confine
+package landlock
 
 import (
 	"testing"
@@ -19,7 +19,7 @@ func TestLandlockRulesetHasEveryRightOfThisKernel(t *testing.T) {
 		fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 		return errno == 0 && unix.Close(int(fd)) == nil
 	}
-	ours := everything(int(abi))
+	ours := Everything(int(abi))
 	if abi == 6 || abi == 7 {
 		ours.Scoped |= unix.LANDLOCK_SCOPE_SIGNAL // left out on purpose
 	}

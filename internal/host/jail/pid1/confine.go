@@ -1,0 +1,155 @@
+package pid1
+
+import (
+	"syscall"
+	"unsafe"
+)
+
+func (j *jail) confine(m Message) *failure {
+	user, port := int(m.Nums[1]), int(m.Nums[2])
+	j.key, j.threads = uintptr(m.Nums[0]), m.Nums[3]
+	var err error
+	// The programs' /proc hides what they may not trace. This one is for counting them all.
+	if j.proc, err = newFileSystem("proc", nil, mountReadOnly|mountNoSuidDevExec); err != nil {
+		return failed("mount /proc", err)
+	}
+	if err := j.enter(); err != nil {
+		return failed("enter the root", err)
+	}
+	if j.null, err = j.openat(atCWD, "/dev/null", syscall.O_RDWR, 0, 0); err != nil {
+		return failed("open /dev/null", err)
+	}
+	segments, err := j.openat(j.proc, "sysvipc/shm", syscall.O_RDONLY, 0, 0)
+	if err == syscall.ENOENT { // a kernel without System V's calls
+		segments, err = j.openat(atCWD, "/dev/null", syscall.O_RDONLY, 0, 0)
+	}
+	if err != nil {
+		return failed("open /proc/sysvipc/shm", err)
+	}
+	answer := Message{Op: Answer, ID: m.ID, FDs: []int{j.proc, j.scratch, segments}}
+	socket, err := raiseLoopback()
+	if err == nil && port != 0 {
+		answer.FDs, err = append(answer.FDs, socket), listen(socket, port)
+	}
+	if err != nil {
+		return failed("set up the loopback", err)
+	}
+	if f := j.dropRights(user, m.Texts[0]); f != nil {
+		return f
+	}
+	go j.reap()
+	j.send(answer)
+	for _, fd := range []int{j.scratch, segments, socket} {
+		syscall.Close(fd)
+	}
+	return nil
+}
+
+// raiseLoopback returns the TCP socket that it used.
+func raiseLoopback() (int, error) {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return -1, err
+	}
+	request := [40]byte{'l', 'o', syscall.IFNAMSIZ: syscall.IFF_UP}
+	return socket, check(syscall.Syscall(syscall.SYS_IOCTL, uintptr(socket), syscall.SIOCSIFFLAGS, uintptr(unsafe.Pointer(&request))))
+}
+
+func listen(socket, port int) error {
+	if err := syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: port}); err != nil {
+		return err
+	}
+	return syscall.Listen(socket, syscall.SOMAXCONN)
+}
+
+func (j *jail) dropRights(user int, filter string) *failure {
+	const setNoNewPrivs, setFilter, allThreads = 38, 1, 1
+	if err := dropCapabilities(user); err != nil {
+		return failed("drop capabilities", err)
+	}
+	if err := ignoreSignals(); err != nil {
+		return failed("ignore signals", err)
+	}
+	// What programs inherit: the usual mask and timer slack, and not the supervisor's.
+	syscall.Umask(0o022)
+	_ = prctl(syscall.PR_SET_TIMERSLACK, 50_000)
+	// A change of user clears this. Had the supervisor died meanwhile, the closed socket would end us.
+	if err := prctl(syscall.PR_SET_PDEATHSIG, uintptr(syscall.SIGKILL)); err != nil {
+		return failed("follow the supervisor", err)
+	}
+	if err := prctl(setNoNewPrivs, 1); err != nil {
+		return failed("set no_new_privs", err)
+	}
+	if j.ruleset >= 0 {
+		defer syscall.Close(j.ruleset)
+		if err := check(syscall.RawSyscall(sysLandlockRestrict, uintptr(j.ruleset), 0, 0)); err != nil {
+			return failed("enforce Landlock", err)
+		}
+		// /proc does not show Landlock. Our executable lies outside the root, so it is the proof.
+		if fd, err := j.openat(j.proc, "self/exe", syscall.O_RDONLY, 0, 0); err == nil {
+			syscall.Close(fd)
+			return &failure{"prove Landlock", syscall.ENOTSUP}
+		}
+	}
+	code := []byte(filter)
+	program := syscall.SockFprog{Len: uint16(len(code) / 8), Filter: (*syscall.SockFilter)(unsafe.Pointer(&code[0]))}
+	thread, err := result(syscall.Syscall(seccompCall(), setFilter, allThreads, uintptr(unsafe.Pointer(&program))))
+	if thread > 0 {
+		err = syscall.ESRCH
+	}
+	return failed("install the seccomp filter", err)
+}
+
+func dropCapabilities(user int) error {
+	for capability := uintptr(0); ; capability++ {
+		if err := prctl(syscall.PR_CAPBSET_DROP, capability); err == syscall.EINVAL {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	header, none := [2]uint32{0x20080522}, [6]uint32{}
+	if user != 0 {
+		// Some user namespaces forbid setgroups. The groups then stay.
+		if err := check(syscall.RawSyscall(syscall.SYS_SETGROUPS, 0, 0, 0)); err != nil && err != syscall.EPERM {
+			return err
+		}
+		if err := syscall.Setresgid(user, user, user); err != nil {
+			return err
+		}
+		// This takes every thread's capabilities too.
+		if err := syscall.Setresuid(user, user, user); err != nil {
+			return err
+		}
+	} else if _, _, errno := syscall.AllThreadsSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0); errno != syscall.ENOTSUP {
+		return check(0, 0, errno)
+	}
+	// With libc linked, Go can reach only this thread. The others start no program and open no file for one.
+	return check(syscall.RawSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0))
+}
+
+// ignoreSignals keeps programs from ending init. The kernel spares a first process only the
+// signals that it has no handler for, and Go has one for most. A child of Go's resets all those.
+func ignoreSignals() error {
+	type action struct{ handler, flags, restorer, mask uint64 }
+	swap := func(signal syscall.Signal, next, old *action) error {
+		return check(syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(old)), word, 0, 0))
+	}
+	ignore, harmless := action{handler: 1}, action{}
+	for _, signal := range []syscall.Signal{
+		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGILL, syscall.SIGTRAP, syscall.SIGABRT,
+		syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV, syscall.SIGTERM, syscall.SIGSTKFLT, syscall.SIGSYS,
+	} {
+		if err := swap(signal, &ignore, nil); err != nil {
+			return err
+		}
+	}
+	// Go leaves these two to libc. While one thread blocks them, as during a fork, they would kill us.
+	if err := swap(syscall.SIGUSR1, nil, &harmless); err != nil {
+		return err
+	}
+	if err := swap(32, &harmless, nil); err != nil {
+		return err
+	}
+	return swap(34, &harmless, nil)
+}
