@@ -4,7 +4,8 @@
 //
 // The runs are split over legs: as root and as an ordinary user, on one CPU and on
 // two. Each leg is a process with a Supervisor of its own. They all run at once,
-// beside a busy loop, so that each is starved of CPU.
+// beside a busy loop, so that each is starved of CPU. The last leg, that of package
+// fleet, comes after them.
 package main
 
 import (
@@ -26,6 +27,7 @@ import (
 	"github.com/cellblock-run/cellblock"
 	"github.com/cellblock-run/cellblock/internal/host"
 	"github.com/cellblock-run/cellblock/internal/host/cache/assets"
+	"github.com/cellblock-run/cellblock/soak/fleet"
 	"golang.org/x/sys/unix"
 )
 
@@ -41,12 +43,14 @@ type settings struct {
 
 func main() {
 	var s settings
-	flag.IntVar(&s.runs, "runs", 20_000, "runs in all")
+	flag.IntVar(&s.runs, "runs", 20_000, "runs in all; 0 leaves only the leg with three hosts")
 	flag.IntVar(&s.jobs, "jobs", 3, "runs at once in each leg")
 	flag.DurationVar(&s.hold, "hold", 5*time.Minute, "how long each leg keeps one run open")
 	flag.DurationVar(&s.limit, "limit", time.Hour, "fail if it all takes longer")
 	flag.Uint64Var(&s.seed, "seed", uint64(rand.Uint32()), "picks the mix of runs (default: a new one)")
 	flag.StringVar(&s.worker, "worker", "bin/cellworker", "`path` of the cellworker")
+	faults := flag.Int("faults", 1000, "faults for the leg with three hosts; 0 leaves it out")
+	lease := flag.Duration("lease", 400*time.Millisecond, "their lease time")
 	name := flag.String("leg", "", "be one leg, of this `name`, as the present user")
 	flag.Parse()
 
@@ -57,8 +61,12 @@ func main() {
 	var err error
 	if *name != "" {
 		err = runLeg(ctx, *name, s, os.Stdout)
-	} else {
+	} else if s.runs > 0 {
 		err = runLegs(ctx, s)
+	}
+	if *name == "" && *faults > 0 {
+		supervisor := filepath.Join(filepath.Dir(s.worker), "supervisor")
+		err = errors.Join(err, fleet.Run(ctx, fleet.Settings{Faults: *faults, Lease: *lease, Seed: s.seed, Supervisor: supervisor}, os.Stdout))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "soak:", err)
