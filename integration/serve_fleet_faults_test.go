@@ -3,6 +3,7 @@ package integration
 import (
 	"bufio"
 	"net/http"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -52,6 +53,14 @@ func TestADeadHostsRunsAreTakenUp(t *testing.T) {
 	other.until("the frame that nobody asked for has ended", func() bool { return f.column(unwatched, "state") == "complete" })
 	other.completes(other.insist("POST", unwatched+"/cells", f.heldCell(), "Idempotency-Key", "k"), `"ended"`)
 	f.wantEachOnce()
+}
+
+func TestAnSDKSessionOutlivesItsHost(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, testpg.URL(t), shortLease, "")
+	dying, other := f.start(), f.start()
+	run := dying.ok("POST", "/v1/runs", `{"durable":true}`).ID
+	f.balance(dying, other).python("testdata/fleet_death.py", run, strconv.Itoa(dying.cmd.Process.Pid))
 }
 
 func TestAPausedHostLosesItsRunsAndSendsNothing(t *testing.T) {
@@ -130,13 +139,16 @@ func TestServeWhileTheDatabaseIsAway(t *testing.T) {
 	early.feed(idle, "let n = 1")
 	call := early.calls(early.feed(calling, "return tools.ask(1)"), 1)[0]
 	waiting := early.later("POST", held+"/cells", f.heldCell(), "Idempotency-Key", "k")
-	early.until("the call is sent", func() bool { return f.count("held") == 1 })
+	// This frame has nothing to write, so it does not meet the fault by itself.
+	sleeps := early.open(durableWithFlows)
+	sleeping := early.later("POST", sleeps+"/cells", cellBody("await new Promise(r => setTimeout(r, 200000))"))
+	early.until("both have begun", func() bool { return f.count("held") == 1 && f.column(sleeps, "frames") == "1" })
 
 	database.Stop()
 	close(f.release)
 	late := f.start()
 	result := `{"results":[{"key":"` + call.Key + `","value":7}]}`
-	refused := []func() served{waiting}
+	refused := []func() served{waiting, sleeping}
 	for _, host := range []*daemon{early, late} {
 		refused = append(refused, host.later("POST", "/v1/runs", durableWithFlows), host.later("GET", idle, ""), host.later("DELETE", idle, ""),
 			host.later("POST", idle+"/cells", cellBody("n = 100")), host.later("POST", calling+"/results", result), host.later("GET", "/v1/runs", ""))

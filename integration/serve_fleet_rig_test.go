@@ -5,13 +5,17 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"os/exec"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/cellblock-run/cellblock/internal/testing/balancer"
 	"github.com/cellblock-run/cellblock/internal/testing/testpg"
+	"github.com/cellblock-run/cellblock/internal/testing/testrig"
 )
 
 // No lease lapses under longLease. Under shortLease one may, on a slow machine, so its tests send requests again.
@@ -111,6 +115,20 @@ func (d *daemon) later(method, path, body string, header ...string) func() serve
 	answer := make(chan served, 1)
 	go func() { answer <- d.do(method, path, body, header...) }()
 	return func() served { return <-answer }
+}
+
+// python runs a program of the SDK's with the URL and the token, and any further arguments.
+func (d *daemon) python(program string, args ...string) {
+	d.t.Helper()
+	python := filepath.Join(testrig.Root(), ".tools/python/bin/python")
+	if _, err := os.Stat(python); err != nil {
+		python = "python3"
+	}
+	cmd := exec.CommandContext(d.t.Context(), python, append([]string{"-B", program, d.url, d.token}, args...)...)
+	cmd.Env = append(os.Environ(), "PYTHONPATH="+filepath.Join(testrig.Root(), "sdk/python/src"))
+	if result := testrig.Exec(d.t, cmd); result.Code != 0 {
+		d.t.Error(result.Stderr)
+	}
 }
 
 func cellBody(statements ...string) string {

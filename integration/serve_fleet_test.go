@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -122,15 +121,7 @@ func TestAnyHostServesAnyRun(t *testing.T) {
 	})
 
 	step("the Python SDK", func() {
-		python := filepath.Join(testrig.Root(), ".tools/python/bin/python")
-		if _, err := os.Stat(python); err != nil {
-			python = "python3"
-		}
-		cmd := exec.CommandContext(t.Context(), python, "-B", "testdata/fleet.py", front.url, front.token)
-		cmd.Env = append(os.Environ(), "PYTHONPATH="+filepath.Join(testrig.Root(), "sdk/python/src"))
-		if result := testrig.Exec(t, cmd); result.Code != 0 {
-			t.Error(result.Stderr)
-		}
+		front.python("testdata/fleet.py")
 		for _, host := range hosts {
 			for _, left := range host.ok("GET", "/v1/runs", "").Runs {
 				host.ok("DELETE", "/v1/runs/"+left.ID, "")

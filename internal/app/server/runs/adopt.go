@@ -27,9 +27,16 @@ type attempt struct {
 func (tb *Table) Adopt(ctx context.Context, tenants func() []*tenant.Tenant, log zerolog.Logger) {
 	ticker := time.NewTicker(tb.config.Lease / 4)
 	defer ticker.Stop()
-	tried, away := map[string]attempt{}, false
+	tried, away, heard := map[string]attempt{}, false, time.Now()
 	for !tb.leaving.Load() {
-		rows, err := tb.sup.Runs().Abandoned(ctx, "serve/")
+		asking, cancel := context.WithTimeout(ctx, max(tb.config.Lease, awayTime))
+		rows, err := tb.sup.Runs().Abandoned(asking, "serve/")
+		cancel()
+		if err == nil {
+			heard = time.Now()
+		} else if ctx.Err() == nil && time.Since(heard) > tb.config.Lease {
+			tb.doubt()
+		}
 		pause := ticker.C
 		switch {
 		case ctx.Err() != nil:
@@ -85,6 +92,18 @@ func (tb *Table) adopt(ctx context.Context, tenants []*tenant.Tenant, rows []sto
 		}
 		tried[row.ID] = attempt{row.Entries, min(max(2*last.pause, tb.config.Lease), maxAdoptPause), time.Now()}
 		t.Log.Info().Str("run", id).Bool("admitted", err == nil).Msg("run was interrupted")
+	}
+}
+
+// doubt ends the waits for leased runs, which others may have by now. Their frames go on, in case nobody does.
+func (tb *Table) doubt() {
+	for _, h := range tb.loaded(nil) {
+		h.mu.Lock()
+		if h.leased() && h.busy {
+			h.doubts++
+			h.announce()
+		}
+		h.mu.Unlock()
 	}
 }
 

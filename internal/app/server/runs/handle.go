@@ -70,6 +70,8 @@ type Handle struct {
 	timer      *time.Timer
 	// left says why the run is no longer this host's. It is set before life ends.
 	left error
+	// doubts counts the times that its lease could not be confirmed.
+	doubts int
 	// giveUp ends the wait for late results.
 	giveUp *time.Timer
 	// vacating is nil unless the worker is being given up, and is closed once it has been.

@@ -7,6 +7,7 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/app/server/budget"
 	"github.com/cellblock-run/cellblock/internal/host/run/journal"
+	"github.com/cellblock-run/cellblock/internal/host/run/store"
 )
 
 // work is one stretch of a frame: from a cell, a decision or a wait until the frame
@@ -53,7 +54,7 @@ func (h *Handle) current() Step {
 func (s Step) Await(ctx context.Context, onPrint func(string)) (View, error) {
 	h, w := s.handle, s.work
 	h.mu.Lock()
-	from := w.shown
+	from, doubts := w.shown, h.doubts
 	h.mu.Unlock()
 	if s.Repeat {
 		from = 0
@@ -61,6 +62,7 @@ func (s Step) Await(ctx context.Context, onPrint func(string)) (View, error) {
 	for {
 		h.mu.Lock()
 		view, failure, changed := h.viewOf(w), w.failure, h.changed
+		doubted := h.doubts != doubts
 		gone := h.life.Err() != nil && (h.left == nil || w.cut || view.State == Running || view.State == Calling)
 		w.told = w.told || failure != nil && ctx.Err() == nil
 		var prints []string
@@ -78,6 +80,8 @@ func (s Step) Await(ctx context.Context, onPrint func(string)) (View, error) {
 			return View{}, failure
 		case view.State != Running && (view.State != Calling || slices.ContainsFunc(view.Calls, s.isNews)):
 			return view, nil
+		case doubted:
+			return View{}, store.ErrAway
 		}
 		select {
 		case <-changed:
