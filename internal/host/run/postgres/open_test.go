@@ -61,11 +61,11 @@ func TestAnOrdinaryRoleWithOnlyItsSchemaIsEnough(t *testing.T) {
 func TestNoErrorHasThePassword(t *testing.T) {
 	t.Parallel()
 	// Those that are well formed lead to an empty directory, or to the test's own server.
-	nowhere, real := "host="+t.TempDir(), testpg.URL(t)
+	nowhere, served := "host="+t.TempDir(), testpg.URL(t)
 	var checking sync.WaitGroup
 	for _, url := range []string{
 		"postgres://u:SECRET@/db?" + nowhere, "postgresql://u@/db?password=SECRET&" + nowhere, "postgres:///db?sslpassword=SECRET&" + nowhere,
-		" postgres://u:SECRET%40x@/db?" + nowhere + "\n", strings.Replace(real, testpg.Password, "SECRET", 1),
+		" postgres://u:SECRET%40x@/db?" + nowhere + "\n", strings.Replace(served, testpg.Password, "SECRET", 1),
 		"postgres://u:x@SECRET@/db?" + nowhere, "postgres://u:1/SECRET@/db?" + nowhere, "postgres://u:x?SECRET@/db?" + nowhere,
 		"postgres://u:SECRET%zz@/db?" + nowhere, "postgres://u:SECRET/db?" + nowhere, "postgres://?password=x@SECRET&" + nowhere,
 		"postgres://u:SECRET@/db?sslmode=odd&" + nowhere, "postgres:///db?password=x&SECRET&" + nowhere,

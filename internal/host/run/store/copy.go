@@ -49,7 +49,7 @@ func (c *Copier) Copy(ctx context.Context, id string) (copied bool, err error) {
 	if at, differs := errors.AsType[mismatch](err); at == otherRun {
 		return false, fmt.Errorf("run %q: %w there, as a different run", id, ErrExists)
 	} else if differs {
-		return false, fmt.Errorf("run %q: %w there, but differs at %s, as if it went on here after it was copied; to replace it, remove it there first", id, ErrExists, at)
+		return false, fmt.Errorf("run %q: %w there, but differs at %s, as if it went on here after it was copied; to replace it, remove it there first", id, ErrExists, string(at))
 	} else if err != nil {
 		return false, err
 	}
