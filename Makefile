@@ -16,7 +16,7 @@ NODE_BIN := guest/node_modules/.bin
 TS_PROJECTS := $(shell find . -name node_modules -prune -o -name testdata -prune -o -name tsconfig.json -print)
 NODE_MODULES := $(addsuffix /node_modules/.installed-from,guest guest/kit guest/libraries bench/peers sdk/typescript)
 
-.PHONY: build example test test-python test-typescript test-long test-package race race-quick compat fuzz soak agree lint lint-python cross bench dist install clean typescript-sdk browser compiler postgres
+.PHONY: build example test test-python test-typescript test-long test-package race race-quick compat fuzz soak agree lint lint-python cross bench dist install clean typescript-sdk browser compiler postgres programs
 
 build:
 	go build -o bin/ ./cmd/supervisor ./cmd/cellworker
@@ -25,7 +25,7 @@ example: build
 	bin/supervisor run --profile standard --input examples/cells/orders.json examples/cells/orders.ts
 
 # Go's test cache can't see the programs that tests build, so it is not used.
-test: build browser postgres test-python test-typescript
+test: build browser postgres programs test-python test-typescript
 	bin/supervisor setup --all
 	go test -count=1 -timeout 15m ./...
 
@@ -34,7 +34,7 @@ test-python: build .tools/python/.installed-from
 	cd sdk/python && "$(PYTHON_TOOLS)/bin/python" -m pytest -q
 
 # The full-sized variants of the slow tests.
-test-long: build browser postgres
+test-long: build browser postgres programs
 	CELLBLOCK_LONG=1 go test -count=1 -timeout 2h ./...
 
 test-typescript: build sdk/typescript/node_modules/.installed-from
@@ -43,7 +43,7 @@ test-typescript: build sdk/typescript/node_modules/.installed-from
 	cd sdk/typescript && npm test
 
 # The race detector watches the supervisor's side; workers are built as usual.
-race: build browser compiler postgres
+race: build browser compiler postgres programs
 	$(RACE) -timeout 30m ./...
 
 # CI's share: the unit tests of host and app, and the quick tests that drive them through real programs.
@@ -86,6 +86,7 @@ cross:
 # BENCH takes the flags of ./bench, such as BENCH='-only cli'.
 bench: build postgres $(NODE_MODULES) typescript-sdk
 	@command -v deno >/dev/null || ! command -v micromamba >/dev/null || micromamba create -q -y -p $(CURDIR)/.tools/deno -c conda-forge deno
+	-@scripts/need bubblewrap bwrap
 	go run ./bench $(BENCH)
 
 # The installed packages give the licence texts.
@@ -106,6 +107,11 @@ browser:
 
 postgres:
 	@scripts/need-postgres
+
+# What the tests run in jails.
+programs: compiler
+	@scripts/need git git
+	@scripts/need python3 python3
 
 # The race detector links with it.
 compiler:

@@ -130,13 +130,14 @@ func Open(ctx context.Context, policy Policy) (*Jail, error) {
 		return nil, err
 	}
 	j := &Jail{
-		built: built, meter: meter.New(built.Proc, built.Scratch, built.Segments, limits.MemoryBytes), began: time.Now(),
+		built: built, began: time.Now(),
 		wake: make(chan struct{}, 1), done: make(chan struct{}), calls: map[uint64]chan pid1.Message{}, processes: map[uint64]*Process{},
 		inForce: InForce{
 			ReadOnly: built.ReadOnly, ReadWrite: built.ReadWrite, AllowHosts: rules.Hosts(), Limits: limits, UID: built.UID, GID: built.GID,
 			Layers: []string{"userns", "mountns", "pidns", "netns", "ipcns", "utsns", "cgroupns", "no_capabilities", "no_new_privs", "rlimits", "seccomp"},
 		},
 	}
+	j.meter = meter.New(meter.Jail{Proc: built.Proc, Scratch: built.Scratch, Segments: built.Segments, Ceiling: limits.MemoryBytes, Sharing: j.sharing})
 	if built.Landlock > 0 {
 		j.inForce.Layers = append(j.inForce.Layers, "landlock")
 	}
@@ -171,6 +172,7 @@ func (j *Jail) attend() {
 	j.built.Init.Reap()
 	stop()
 	watching.Wait()
+	j.meter.Stop()
 	if j.proxy != nil {
 		j.proxy.Close()
 	}
@@ -204,6 +206,20 @@ func (j *Jail) watch(ctx context.Context) {
 	}
 }
 
+// sharing does not wait long for init, which a program may be starving. Without an answer, no memory is shared.
+func (j *Jail) sharing(pairs []uint64) []uint64 {
+	answers, err := j.ask(pid1.Message{Op: pid1.Compare, Nums: pairs}, nil)
+	if err != nil {
+		return nil
+	}
+	select {
+	case answer := <-answers:
+		return answer.Nums[min(1, len(answer.Nums)):]
+	case <-time.After(50 * time.Millisecond):
+		return nil
+	}
+}
+
 // end kills everything. The first cause stands.
 func (j *Jail) end(cause Outcome) {
 	j.mu.Lock()
@@ -217,8 +233,8 @@ func (j *Jail) end(cause Outcome) {
 		if cause.Reason != KilledMemory {
 			j.meter.Sample()
 		}
-		j.meter.Stop()
 		j.built.Init.Kill()
+		j.meter.Stop()
 	}
 }
 

@@ -60,7 +60,7 @@ func jailPolicy(a arch, key uint64) []rule {
 			"fsopen", "fsconfig", "fsmount", "fspick", "mount_setattr", "open_by_handle_at", "fanotify_init"),
 		// Other processes.
 		refuseAll(unix.EPERM, "ptrace", "process_vm_readv", "process_vm_writev", "process_madvise",
-			"pidfd_getfd", "kcmp", "move_pages", "migrate_pages"),
+			"pidfd_getfd", "move_pages", "migrate_pages"),
 		// Large parts of the kernel that ordinary programs do without.
 		refuseAll(unix.EPERM, "bpf", "perf_event_open", "userfaultfd", "add_key", "request_key", "keyctl",
 			"io_uring_setup", "io_uring_enter", "io_uring_register", "modify_ldt", "uselib"),
@@ -76,6 +76,8 @@ func jailPolicy(a arch, key uint64) []rule {
 			// A filter can't read the flags of these two. libc falls back to clone and openat.
 			refuse(unix.ENOSYS, "clone3"),
 			allow("openat2", fromInit), refuse(unix.ENOSYS, "openat2"),
+
+			allow("kcmp", fromInit), refuse(unix.EPERM, "kcmp"),
 
 			allow("clone", none(0, namespaces)), refuse(unix.EPERM, "clone"),
 			allow("unshare", none(0, namespaces|unix.CLONE_NEWTIME)), refuse(unix.EPERM, "unshare"),

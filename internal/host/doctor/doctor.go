@@ -27,6 +27,25 @@ type Report struct {
 	Error  string       `json:"error,omitempty"`
 	Layers []jail.Layer `json:"layers"`
 	Probes []Probe      `json:"probes"`
+	// Jail is about jails for other programs, if they were examined.
+	Jail *Jail `json:"jail,omitempty"`
+}
+
+// Jail is what became of a program in a jail. A host that can make none still runs cells, and
+// so is OK. One whose jail fails a probe is not.
+type Jail struct {
+	Available bool `json:"available"`
+	// Error says why it is not, and gives the remedy.
+	Error  string   `json:"error,omitempty"`
+	Layers []string `json:"layers"`
+	Probes []Probe  `json:"probes"`
+}
+
+// WithJail adds to the report.
+func (r Report) WithJail(j Jail) Report {
+	r.Jail = &j
+	r.OK = r.Problem() == nil
+	return r
 }
 
 // Probe is what became of one worker.
@@ -118,10 +137,15 @@ func (r Report) Problem() error {
 			faults = append(faults, fmt.Sprintf("the probe %q failed", p.Name))
 		}
 	}
-	if faults == nil {
-		return nil
+	if faults != nil {
+		return errors.New("workers are not confined as required: " + strings.Join(faults, "; "))
 	}
-	return errors.New("workers are not confined as required: " + strings.Join(faults, "; "))
+	if r.Jail != nil {
+		if i := slices.IndexFunc(r.Jail.Probes, func(p Probe) bool { return !p.OK }); i >= 0 {
+			return fmt.Errorf("jails do not hold: the probe %q failed", r.Jail.Probes[i].Name)
+		}
+	}
+	return nil
 }
 
 // WriteText writes the layers and the probes for people.
@@ -140,18 +164,28 @@ func (r Report) WriteText(out io.Writer) error {
 		}
 		fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", state, layer.Name, need, layer.Detail)
 	}
-	if len(r.Probes) > 0 {
-		fmt.Fprint(w, "\nA real worker tried to\n")
+	writeProbes(w, "A real worker tried to", r.Probes)
+	if j := r.Jail; j != nil && j.Available {
+		fmt.Fprintf(w, "\nJails for other programs have %s\n", strings.Join(j.Layers, ", "))
+		writeProbes(w, "A jailed program tried to", j.Probes)
+	} else if j != nil {
+		fmt.Fprintf(w, "\nJails for other programs, which cells don't need, are missing: %s\n", j.Error)
 	}
-	for _, p := range r.Probes {
+	if r.OK {
+		fmt.Fprint(w, "\nWorkers are confined on this host.\n")
+	}
+	return w.Flush()
+}
+
+func writeProbes(w io.Writer, title string, probes []Probe) {
+	if len(probes) > 0 {
+		fmt.Fprintf(w, "\n%s\n", title)
+	}
+	for _, p := range probes {
 		state := "FAILED"
 		if p.OK {
 			state = "ok"
 		}
 		fmt.Fprintf(w, "  %s\t%s\t%s\n", state, p.Name, p.Detail)
 	}
-	if r.OK {
-		fmt.Fprint(w, "\nWorkers are confined on this host.\n")
-	}
-	return w.Flush()
 }

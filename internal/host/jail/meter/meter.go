@@ -20,26 +20,36 @@ import (
 // tick is the unit of times in /proc, on every architecture that we run on.
 const tick = 10 * time.Millisecond
 
-// Meter is safe for concurrent use. Its files must stay open until Stop.
+// Jail is what a Meter reads. The files are a setup.Jail's, and must stay open until Stop.
+type Jail struct {
+	Proc, Scratch, Segments *os.File
+	// Ceiling is the size above which it takes pains to count a shared page once.
+	Ceiling int64
+	// Sharing takes pairs of pids, and returns the first of each pair that has one memory.
+	Sharing func(pairs []uint64) []uint64
+}
+
+// Meter is safe for concurrent use.
 type Meter struct {
-	proc, scratch, segments *os.File
-	ceiling                 int64
+	jail Jail
 
 	mu      sync.Mutex
 	stopped bool
-	own     map[process]time.Duration // each live process's own CPU time
-	gone    time.Duration             // the same, of those that have ended
+	live    map[uint64]process
+	gone    time.Duration // the own CPU time of those that have ended
 	last    watchdog.Totals
 	peak    int64
 	buffer  []byte
 }
 
-type process struct{ pid, started string }
-
-// New takes the files of a setup.Jail. Above ceiling, it takes pains to count a shared page once.
-func New(proc, scratch, segments *os.File, ceiling int64) *Meter {
-	return &Meter{proc: proc, scratch: scratch, segments: segments, ceiling: ceiling}
+type process struct {
+	parent, started uint64
+	own             time.Duration
+	dir             string // shows its memory
 }
+
+// New reads nothing yet.
+func New(jail Jail) *Meter { return &Meter{jail: jail} }
 
 // Stop keeps the figures as they are.
 func (m *Meter) Stop() {
@@ -63,29 +73,34 @@ func (m *Meter) Sample() (now watchdog.Totals, empty bool) {
 		return m.last, true
 	}
 	pids := m.list(".")
-	live, seen := map[process]time.Duration{}, time.Duration(0)
-	var dirs []string
-	for _, pid := range pids {
-		data := m.read(pid + "/stat")
+	if len(pids) == 0 { // we are out of descriptors, or init has ended
+		return m.last, false
+	}
+	live, seen := map[uint64]process{}, time.Duration(0)
+	for _, name := range pids {
+		pid := uint64(number(name))
+		data := m.read(name + "/stat")
 		fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
 		if len(fields) < 20 {
+			if p, ok := m.live[pid]; ok { // the next list will say if it has ended
+				live[pid] = p
+			}
 			continue
 		}
 		own, children := ticks(fields[11])+ticks(fields[12]), ticks(fields[13])+ticks(fields[14])
-		if now.CPU += children; pid == "1" {
-			continue
+		if now.CPU += children; pid != 1 {
+			now.CPU, seen = now.CPU+own, seen+own
+			live[pid] = process{uint64(number(fields[1])), uint64(number(fields[19])), own, m.withMemory(name, fields[0])}
 		}
-		now.CPU, seen, live[process{pid, fields[19]}] = now.CPU+own, seen+own, own
-		dirs = append(dirs, m.withMemory(pid, fields[0]))
 	}
-	for p, cpu := range m.own {
-		if _, ok := live[p]; !ok {
-			m.gone += cpu
+	for pid, p := range m.live {
+		if live[pid].started != p.started {
+			m.gone += p.own
 		}
 	}
 	// A parent that ignores its children's ends is not charged for them, so what we saw counts too.
-	m.own, now.CPU = live, max(now.CPU, m.gone+seen)
-	now.ResidentBytes = m.memory(dirs)
+	m.live, now.CPU = live, max(now.CPU, m.gone+seen)
+	now.ResidentBytes = m.memory()
 	m.last, m.peak = now, max(m.peak, now.ResidentBytes)
 	return now, len(pids) == 1
 }
@@ -101,42 +116,58 @@ func (m *Meter) withMemory(pid, state string) string {
 }
 
 // memory leaves out the pages of the host's files, which the kernel can drop.
-func (m *Meter) memory(dirs []string) int64 {
+func (m *Meter) memory() int64 {
 	files := m.scratchBytes() + m.segmentBytes()
-	total, statuses := files, make([]procfs.Status, len(dirs))
-	size := func(s procfs.Status) int64 {
-		return s.Number("RssAnon") + s.Number("RssShmem") + s.Number("VmSwap") + s.Number("VmPTE") + s.Number("HugetlbPages")
+	total := files
+	for _, p := range m.live {
+		pages, rest := m.sizes(p)
+		total += pages + rest
 	}
-	for i, dir := range dirs {
-		statuses[i] = procfs.Status(m.read(dir + "/status"))
-		total += size(statuses[i])
-	}
-	if total <= m.ceiling {
+	if total <= m.jail.Ceiling {
 		return total
+	}
+	// Between vfork and exec, a child shows all its parent's memory as its own.
+	var pairs []uint64
+	for pid, p := range m.live {
+		if parent, ok := m.live[p.parent]; ok && parent.started <= p.started {
+			pairs = append(pairs, pid, p.parent)
+		}
+	}
+	var borrowers []uint64
+	if pairs != nil {
+		borrowers = m.jail.Sharing(pairs)
 	}
 	// Forked processes share most of their pages. To learn how many, the kernel must walk them all.
 	total = files
-	for i, dir := range dirs {
-		if shares := procfs.Status(m.read(dir + "/smaps_rollup")); shares.Field("Pss_Anon") != "" {
-			total += shares.Number("Pss_Anon") + shares.Number("Pss_Shmem") + shares.Number("SwapPss") +
-				statuses[i].Number("VmPTE") + statuses[i].Number("HugetlbPages")
-		} else {
-			total += size(procfs.Status(m.read(dir + "/status")))
+	for pid, p := range m.live {
+		if slices.Contains(borrowers, pid) {
+			continue
 		}
+		pages, rest := m.sizes(p)
+		if shares := procfs.Status(m.read(p.dir + "/smaps_rollup")); shares.Field("Pss_Anon") != "" {
+			pages = shares.Number("Pss_Anon") + shares.Number("Pss_Shmem") + shares.Number("SwapPss")
+		}
+		total += pages + rest
 	}
 	return total
+}
+
+// sizes gives the pages that a process may share with others, and the rest of what it holds.
+func (m *Meter) sizes(p process) (pages, rest int64) {
+	s := procfs.Status(m.read(p.dir + "/status"))
+	return s.Number("RssAnon") + s.Number("RssShmem") + s.Number("VmSwap"), s.Number("VmPTE") + s.Number("HugetlbPages")
 }
 
 func (m *Meter) scratchBytes() int64 {
 	const inodeBytes = 1 << 10
 	var fs unix.Statfs_t
-	_ = unix.Fstatfs(int(m.scratch.Fd()), &fs)
+	_ = unix.Fstatfs(int(m.jail.Scratch.Fd()), &fs)
 	return int64(fs.Blocks-fs.Bfree)*fs.Bsize + int64(fs.Files-fs.Ffree)*inodeBytes
 }
 
 func (m *Meter) segmentBytes() (total int64) {
 	const residentColumn = 14 // and then swapped
-	table, _ := io.ReadAll(io.NewSectionReader(m.segments, 0, 4<<20))
+	table, _ := io.ReadAll(io.NewSectionReader(m.jail.Segments, 0, 4<<20))
 	for line := range strings.Lines(string(table)) {
 		if fields := strings.Fields(line); len(fields) > residentColumn+1 {
 			total += number(fields[residentColumn]) + number(fields[residentColumn+1])
@@ -147,7 +178,7 @@ func (m *Meter) segmentBytes() (total int64) {
 
 // list returns the entries of a folder that are numbers.
 func (m *Meter) list(dir string) (names []string) {
-	fd, err := unix.Openat(int(m.proc.Fd()), dir, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Openat(int(m.jail.Proc.Fd()), dir, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
@@ -163,7 +194,7 @@ func (m *Meter) list(dir string) (names []string) {
 
 // read gives nothing for a process that has gone. The bytes last until the next read.
 func (m *Meter) read(name string) []byte {
-	fd, err := unix.Openat(int(m.proc.Fd()), name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Openat(int(m.jail.Proc.Fd()), name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}

@@ -13,6 +13,9 @@ func (j *jail) confine(m Message) *failure {
 	if j.proc, err = newFileSystem("proc", nil, mountReadOnly|mountNoSuidDevExec); err != nil {
 		return failed("mount /proc", err)
 	}
+	if j.pids, err = j.openat(j.proc, ".", syscall.O_DIRECTORY, 0, 0); err != nil { // Landlock will forbid this
+		return failed("open /proc", err)
+	}
 	if err := j.enter(); err != nil {
 		return failed("enter the root", err)
 	}
@@ -93,7 +96,7 @@ func (j *jail) dropRights(user int, filter string) *failure {
 	}
 	code := []byte(filter)
 	program := syscall.SockFprog{Len: uint16(len(code) / 8), Filter: (*syscall.SockFilter)(unsafe.Pointer(&code[0]))}
-	thread, err := result(syscall.Syscall(seccompCall(), setFilter, allThreads, uintptr(unsafe.Pointer(&program))))
+	thread, err := result(syscall.Syscall(sysSeccomp(), setFilter, allThreads, uintptr(unsafe.Pointer(&program))))
 	if thread > 0 {
 		err = syscall.ESRCH
 	}
@@ -128,28 +131,38 @@ func dropCapabilities(user int) error {
 	return check(syscall.RawSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0))
 }
 
-// ignoreSignals keeps programs from ending init. The kernel spares a first process only the
-// signals that it has no handler for, and Go has one for most. A child of Go's resets all those.
+// ignoreSignals keeps programs from ending init. The kernel spares a first process only the signals
+// that have no handler, and those only while no thread blocks them, as one does during a fork.
 func ignoreSignals() error {
-	type action struct{ handler, flags, restorer, mask uint64 }
+	type action struct{ handler, flags, restorer, mask uintptr }
 	swap := func(signal syscall.Signal, next, old *action) error {
 		return check(syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(old)), word, 0, 0))
 	}
-	ignore, harmless := action{handler: 1}, action{}
-	for _, signal := range []syscall.Signal{
-		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGILL, syscall.SIGTRAP, syscall.SIGABRT,
-		syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV, syscall.SIGTERM, syscall.SIGSTKFLT, syscall.SIGSYS,
-	} {
-		if err := swap(signal, &ignore, nil); err != nil {
+	ignore, handle := action{handler: 1}, action{}
+	if err := swap(syscall.SIGUSR1, nil, &handle); err != nil {
+		return err
+	}
+	code := nothing
+	handle.handler = **(**uintptr)(unsafe.Pointer(&code))
+	for signal := syscall.Signal(1); signal <= 64; signal++ {
+		next := &handle // unlike ignoring, this is not inherited by a program
+		switch signal {
+		case syscall.SIGKILL, syscall.SIGSTOP:
+			continue
+		case syscall.SIGCHLD:
+			next = &action{}
+		case syscall.SIGILL, syscall.SIGTRAP, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV, syscall.SIGSYS:
+			next = &ignore // so a true fault still ends us. Go resets these in a child.
+		}
+		if err := swap(signal, next, nil); err != nil {
 			return err
 		}
 	}
-	// Go leaves these two to libc. While one thread blocks them, as during a fork, they would kill us.
-	if err := swap(syscall.SIGUSR1, nil, &harmless); err != nil {
-		return err
-	}
-	if err := swap(32, &harmless, nil); err != nil {
-		return err
-	}
-	return swap(34, &harmless, nil)
+	return nil
 }
+
+// nothing is a signal handler. The kernel calls it, so it must need none of Go's runtime.
+//
+//go:nosplit
+//go:norace
+func nothing() {}

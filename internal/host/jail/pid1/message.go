@@ -47,6 +47,8 @@ const (
 	Rename
 	// Remove removes a file. Path.
 	Remove
+	// Compare is answered with the first of each pair of processes that have one memory. None; the pairs.
+	Compare
 )
 
 // What init sends.

@@ -8,7 +8,6 @@
 package pid1
 
 import (
-	"runtime"
 	"sync"
 	"syscall"
 )
@@ -51,7 +50,7 @@ func init() {
 
 type jail struct {
 	root, ruleset, scratch int // while it is built
-	proc, null             int
+	proc, pids, null       int
 	key                    uintptr
 	sending                sync.Mutex
 	trees
@@ -103,6 +102,9 @@ func (j *jail) do(m Message) *failure {
 		return j.done(m, syscall.Rename(m.Texts[0], m.Texts[1]))
 	case Remove:
 		return j.done(m, syscall.Unlink(m.Texts[0]))
+	case Compare:
+		j.send(Message{Op: Answer, ID: m.ID, Nums: append([]uint64{0}, j.sharing(m.Nums)...)})
+		return nil
 	}
 	return &failure{"understand a request", syscall.EBADMSG}
 }
@@ -133,11 +135,4 @@ func (j *jail) send(m Message) {
 	if err != nil {
 		syscall.Exit(1)
 	}
-}
-
-func seccompCall() uintptr {
-	if runtime.GOARCH == "arm64" {
-		return 277
-	}
-	return 317
 }

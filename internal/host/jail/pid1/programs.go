@@ -137,6 +137,16 @@ func (j *jail) treeOf(pid int) uint64 {
 	return mark.Cur
 }
 
+func (j *jail) sharing(pairs []uint64) (firsts []uint64) {
+	const memory = 1
+	for ; len(pairs) > 1; pairs = pairs[2:] {
+		if order, _ := result(syscall.RawSyscall6(sysKcmp(), uintptr(pairs[0]), uintptr(pairs[1]), memory, 0, 0, j.key)); order == 0 {
+			firsts = append(firsts, pairs[0])
+		}
+	}
+	return firsts
+}
+
 func (j *jail) signal(tree uint64, signal syscall.Signal) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -166,7 +176,7 @@ func (j *jail) sweep() {
 	for _, k := range j.kills {
 		left[k.tree] = false
 	}
-	err := j.eachNumber(j.proc, ".", func(pid int) {
+	err := eachNumber(j.pids, func(pid int) {
 		tree := j.treeOf(pid)
 		if _, doomed := left[tree]; doomed && pid != 1 {
 			left[tree] = true

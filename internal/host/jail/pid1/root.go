@@ -37,7 +37,12 @@ func (j *jail) begin(m Message) *failure {
 // closeInherited closes what the supervisor's own parent leaked. Whatever Go opened is close-on-exec.
 func (j *jail) closeInherited() error {
 	syscall.CloseOnExec(Socket)
-	return j.eachNumber(atCWD, "/proc/self/fd", func(fd int) {
+	dir, err := j.openat(atCWD, "/proc/self/fd", syscall.O_DIRECTORY, 0, 0)
+	if err != nil {
+		return err
+	}
+	defer syscall.Close(dir)
+	return eachNumber(dir, func(fd int) {
 		if flags, _ := result(syscall.RawSyscall(syscall.SYS_FCNTL, uintptr(fd), syscall.F_GETFD, 0)); fd > Socket && flags == 0 {
 			syscall.Close(fd)
 		}

@@ -1,6 +1,7 @@
 package pid1
 
 import (
+	"runtime"
 	"syscall"
 	"unsafe"
 )
@@ -17,6 +18,17 @@ const (
 	mountReadOnly, mountNoSuidDevExec      = 1, 2 | 4 | 8
 	rlimitThreads, rlimitLocks             = 6, 10
 )
+
+// numbered picks a call's number, where the architectures differ.
+func numbered(amd64, arm64 uintptr) uintptr {
+	if runtime.GOARCH == "arm64" {
+		return arm64
+	}
+	return amd64
+}
+
+func sysSeccomp() uintptr { return numbered(317, 277) }
+func sysKcmp() uintptr    { return numbered(312, 272) }
 
 func result(r, _ uintptr, errno syscall.Errno) (int, error) {
 	if errno != 0 {
@@ -55,12 +67,10 @@ func (j *jail) limit(pid int, resource uintptr, next, old *syscall.Rlimit) error
 }
 
 // eachNumber visits the entries of a folder of /proc that are numbers.
-func (j *jail) eachNumber(dir int, path string, visit func(int)) error {
-	fd, err := j.openat(dir, path, syscall.O_DIRECTORY, 0, 0)
-	if err != nil {
+func eachNumber(fd int, visit func(int)) error {
+	if _, err := syscall.Seek(fd, 0, 0); err != nil {
 		return err
 	}
-	defer syscall.Close(fd)
 	var entries [4 << 10]byte
 	for {
 		size, err := syscall.ReadDirent(fd, entries[:])

@@ -157,7 +157,7 @@ func checkGrants(proc procfs.Dir, grants []*grant) error {
 			unix.Close(fd)
 		}
 		if err != nil {
-			return fmt.Errorf("look at its %s: %w", g.path, err)
+			return fmt.Errorf("%w: can't grant %s: %w", ErrPolicy, g.path, err)
 		}
 		if stat.Dev != g.stat.Dev || stat.Ino != g.stat.Ino {
 			return fmt.Errorf("%w: can't grant %s: it was replaced while the jail was built", ErrPolicy, g.path)

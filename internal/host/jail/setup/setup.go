@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -63,8 +65,10 @@ type Jail struct {
 // host is what all jails of this process share. Its threads last as long as the process,
 // since a jail dies with the thread that forked it.
 type host struct {
-	spawner *spawn.Spawner
-	owners  ownerMap
+	spawner  *spawn.Spawner
+	owners   ownerMap
+	landlock int      // the kernel's ABI, or 0
+	copied   *os.File // of our executable, where there is no Landlock
 }
 
 var shared struct {
@@ -85,8 +89,15 @@ func thisHost() (*host, error) {
 	if err := fit(spawner.Host); err != nil {
 		return nil, err
 	}
-	shared.host = &host{spawner: spawner}
-	return shared.host, nil
+	h := &host{spawner: spawner}
+	// A script that begins with #!/proc/self/exe would run init's executable, and so show it to the jail. Only Landlock refuses that.
+	if h.landlock, err = landlock.ABI(); err != nil {
+		if h.copied, err = spawn.CopySelf(); err != nil {
+			return nil, fmt.Errorf("without Landlock, a jail needs a copy of this program in memory: %w. Turn Landlock on with the kernel's lsm= option", err)
+		}
+	}
+	shared.host = h
+	return h, nil
 }
 
 // Start builds a jail.
@@ -110,7 +121,7 @@ func Start(ctx context.Context, plan Plan) (*Jail, error) {
 	if user := h.spawner.Host.User; user != 0 {
 		j.UID, j.GID = user, user
 	}
-	if j.Init, err = h.spawner.StartInit(pid1.Environment()); err != nil {
+	if j.Init, err = h.spawner.StartInit(pid1.Environment(), h.copied); err != nil {
 		return nil, fmt.Errorf("%w: %w%s", ErrUnavailable, err, remedy("", err))
 	}
 	bounded, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("%w: it was not built in %v", ErrUnavailable, patience))
@@ -144,7 +155,7 @@ func (j *Jail) build(h *host, plan Plan, grants []*grant) (err error) {
 		}
 	}
 	var ruleset unix.LandlockRulesetAttr
-	if j.Landlock, err = landlock.ABI(); err == nil {
+	if j.Landlock = h.landlock; j.Landlock > 0 {
 		ruleset = landlock.Everything(j.Landlock)
 	}
 	r := planRoot(ruleset.Handled_access_fs, j.UID, j.GID, plan.TmpBytes, grants)
@@ -190,6 +201,9 @@ func (j *Jail) instruct(h *host, plan Plan, ruleset unix.LandlockRulesetAttr, r 
 		return fmt.Errorf("its first process ended without a word: %w", err)
 	}
 	if step, err := Failure(answer); err != nil {
+		if path := strings.TrimPrefix(step, "mount "); slices.Contains(j.ReadOnly, path) || slices.Contains(j.ReadWrite, path) {
+			return fmt.Errorf("%w: can't grant %s: %w", ErrPolicy, path, err)
+		}
 		return fmt.Errorf("%s: %w%s", step, err, remedy(step, err))
 	}
 	files := []**os.File{&j.Proc, &j.Scratch, &j.Segments}
