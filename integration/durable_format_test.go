@@ -60,3 +60,32 @@ func TestSecondFormatResumes(t *testing.T) {
 	}
 	r.wantSent("pay 5")
 }
+
+// The fixture was written by the first build with format 3. Never write it again. "leaf" and "approval" are
+// forks of a fork, both of whose ancestors were deleted. Only "leaf" has a snapshot.
+func TestThirdFormatResumes(t *testing.T) {
+	r := newDurableRig(t)
+	r.useFixture("store-v3")
+	const (
+		state = `[drawn, ctx.input, ...["in/a.csv", "log"].map(name => fs.readFileSync(name, "utf8"))]`
+		want  = `[[0.028242636614901118,"622b2750",0.6346327570696125,"23867650",0.05962359432029851,"2fd4466d"],"given","tea,3\n","rml"]`
+	)
+	r.cli(0, []string{`"metadata":{"plan":"é b","user":"ada"}`}, "runs", "fork", "leaf", "new", "--json")
+	r.wantValue(r.resume("new"), state, want)
+	if leaf := r.record("leaf"); leaf.ForkOf != (cell.ForkPoint{Run: "middle", Frames: 35}) || leaf.Frames[0].Calls[0].Key != "I35RNWNAPK3OXVLI7SEIUM3CLT-0-0" {
+		t.Errorf("%+v, %+v", leaf.ForkOf, leaf.Frames[0].Calls)
+	}
+	r.sql("DELETE FROM snapshots")
+	r.wantValue(r.resume("leaf"), state, want)
+
+	frame, err := r.resume("approval").Decide(t.Context(), "L4DHIORQZ4YHB3RWDIHCUY6BIB-35-0", cell.Approval{Approve: true})
+	if r.must(err); string(frame.Outcome.Value) != "[true,4]" {
+		t.Errorf("%+v", frame.Outcome)
+	}
+	r.wantSent(`pay "7d08302a-3f0a-4aaa-9e69-032051ac42d3"`)
+
+	// Both it and its parent have a seed, and a secret in a source.
+	reseeded, err := r.tryResume("reseeded", cellblock.ResumeOptions{Secrets: []string{"hunter2-hunter2"}})
+	r.must(err)
+	r.wantValue(reseeded, "[drawn, word.length]", "[[0.17272426490461135,0.5924864957900537,true],15]")
+}
