@@ -17,6 +17,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/host/flows/redact"
 	"github.com/cellblock-run/cellblock/internal/host/flows/traceparent"
 	"github.com/cellblock-run/cellblock/internal/host/jail/proctree"
+	"github.com/cellblock-run/cellblock/jail"
 )
 
 // CommandOptions describes a program that answers calls.
@@ -29,6 +30,10 @@ type CommandOptions struct {
 	Env map[string]string
 	// Dir is the working directory. Default: the host's.
 	Dir string
+	// Jail, if set, confines each call in a new jail, which also gets the program's own file
+	// to read. A zero Time or OutputBytes in its limits is no bound. If the jail has
+	// no Dir, the program runs in /tmp.
+	Jail *jail.Policy
 	// MaxOutputBytes bounds stdout; past it the program is killed. Default 16 MiB.
 	MaxOutputBytes int64
 	// Secrets of 4 bytes or more become "[redacted]" in results and failures.
@@ -48,10 +53,13 @@ type CommandOptions struct {
 // its checkpoint if it has one, and CELLBLOCK_TREE marks what is to be killed.
 // In a service that traces, so do TRACEPARENT and TRACESTATE.
 //
-// Command fails if the program can't be found.
+// Command fails if the program can't be found, or its Jail can't be made.
 func Command(o CommandOptions) (cell.Flow, error) {
 	secrets := redact.New(slices.Concat(o.Secrets, redact.Named(o.Env))...)
 	p, err := findProgram(o.Argv, o.Env, o.Dir)
+	if err == nil && o.Jail != nil {
+		err = p.confine(context.Background(), *o.Jail)
+	}
 	if err != nil {
 		return cell.Flow{}, secrets.Error(err)
 	}
@@ -81,16 +89,15 @@ func (c *command) run(parent context.Context, call cell.Call) (json.RawMessage, 
 	if isNull(call.Input) {
 		call.Input = json.RawMessage("null")
 	}
-	tree, err := c.start(env...)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	stdout, stderr := &cappedOutput{room: c.maxOutput, overflow: cancel}, &stderrTail{}
-	cpu := converse(ctx, tree, io.MultiReader(bytes.NewReader(call.Input), strings.NewReader("\n")), stdout, stderr)
+	end, err := c.runOnce(ctx, env, io.MultiReader(bytes.NewReader(call.Input), strings.NewReader("\n")), stdout, stderr)
+	if err != nil {
+		return nil, cmp.Or(parent.Err(), err)
+	}
 	if c.onCPU != nil {
-		c.onCPU(cpu)
+		c.onCPU(end.cpu)
 	}
 
 	name := c.argv[0]
@@ -99,8 +106,8 @@ func (c *command) run(parent context.Context, call cell.Call) (json.RawMessage, 
 		return nil, parent.Err()
 	case stdout.room < 0:
 		return nil, failure(cell.FlowFailed, hintLess, "%s wrote more than its cap of %s and was killed", name, size(c.maxOutput))
-	case tree.Status() != 0:
-		return nil, failure(cell.FlowFailed, hintRetry, "%s %s%s", name, describeExit(tree.Status()), stderr.suffix(c.secrets))
+	case end.fault != "":
+		return nil, failure(cell.FlowFailed, hintRetry, "%s %s%s", name, end.fault, stderr.suffix(c.secrets))
 	}
 	result := bytes.TrimSpace(bytes.TrimPrefix(stdout.data.Bytes(), []byte("\ufeff")))
 	if len(result) == 0 {
@@ -111,6 +118,28 @@ func (c *command) run(parent context.Context, call cell.Call) (json.RawMessage, 
 			"%s must write one JSON value, in UTF-8, on stdout, but wrote: %s", name, head(c.secrets.Text(string(result))))
 	}
 	return result, nil
+}
+
+// ending is how a program ended, and what all that it started used.
+type ending struct {
+	fault string // such as "ended with exit code 1"; empty for success
+	cpu   time.Duration
+}
+
+// runOnce runs the program with more variables than its own, until it exits or ctx ends.
+func (p *program) runOnce(ctx context.Context, env []string, stdin io.Reader, stdout, stderr io.Writer) (ending, error) {
+	if p.jail != nil {
+		return p.runJailed(ctx, env, stdin, stdout, stderr)
+	}
+	tree, err := p.start(env...)
+	if err != nil {
+		return ending{}, err
+	}
+	end := ending{cpu: converse(ctx, tree, stdin, stdout, stderr)}
+	if tree.Status() != 0 {
+		end.fault = describeExit(tree.Status())
+	}
+	return end, nil
 }
 
 // converse copies a tree's streams until its program exits or ctx ends. It then

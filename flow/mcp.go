@@ -13,6 +13,7 @@ import (
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/host/flows/redact"
+	"github.com/cellblock-run/cellblock/jail"
 )
 
 // MCPOptions describes a Model Context Protocol server. Set Argv or URL.
@@ -27,6 +28,8 @@ type MCPOptions struct {
 	Env map[string]string
 	// Dir is its working directory. Default: the host's.
 	Dir string
+	// Jail, if set, confines it as in [CommandOptions], anew at each start. It then inherits no variable.
+	Jail *jail.Policy
 
 	// URL is an HTTP endpoint. Plain http is allowed only on loopback.
 	URL string
@@ -83,8 +86,10 @@ func MCP(ctx context.Context, o MCPOptions) (*MCPServer, error) {
 		err = errors.New("it needs a name")
 	case (len(o.Argv) == 0) == (o.URL == ""):
 		err = errors.New("it needs either a command or a url")
+	case o.URL != "" && o.Jail != nil:
+		err = errors.New("it has a url, so there is no program for its jail to confine")
 	case o.URL == "":
-		s.dial, err = stdioDialer(o, s.secrets, s.refresh.request)
+		s.dial, err = stdioDialer(ctx, o, s.secrets, s.refresh.request)
 	default:
 		s.dial, err = httpDialer(o, s.refresh.request)
 	}

@@ -17,7 +17,9 @@ import (
 
 // call sends a call that was admitted by the tool as it was listed then.
 func (s *MCPServer) call(ctx context.Context, listed *mcpTool, call cell.Call) (json.RawMessage, error) {
+	refusals := func() string { return "" }
 	raw, err := s.use(ctx, func(ctx context.Context, link *mcpLink, x *exchange) error {
+		refusals = link.process.watchRefusals()
 		if !link.listed.Swap(true) {
 			s.refresh.request() // a server that began again may have other tools
 		}
@@ -44,10 +46,10 @@ func (s *MCPServer) call(ctx context.Context, listed *mcpTool, call cell.Call) (
 	if refusal, ok := errors.AsType[*cell.Failure](err); ok {
 		return nil, refusal
 	} else if err != nil {
-		return nil, cmp.Or(ctx.Err(), failure(cell.FlowFailed, hintRetry, "MCP server %s: %s", s.name, head(s.secrets.Text(err.Error()))))
+		return nil, cmp.Or(ctx.Err(), failure(cell.FlowFailed, hintRetry, "MCP server %s: %s%s", s.name, head(s.secrets.Text(err.Error())), refusals()))
 	}
 	s.awaitNewTools(ctx)
-	return s.toolValue(listed, raw)
+	return s.toolValue(listed, raw, refusals())
 }
 
 // awaitNewTools lets the next frame see the tools that a call has just switched on.
@@ -62,7 +64,7 @@ func (s *MCPServer) awaitNewTools(ctx context.Context) {
 	s.refresh.await(ctx)
 }
 
-func (s *MCPServer) toolValue(tool *mcpTool, raw json.RawMessage) (json.RawMessage, error) {
+func (s *MCPServer) toolValue(tool *mcpTool, raw json.RawMessage, refusals string) (json.RawMessage, error) {
 	var result struct {
 		Content, StructuredContent json.RawMessage
 		IsError                    bool
@@ -91,7 +93,7 @@ func (s *MCPServer) toolValue(tool *mcpTool, raw json.RawMessage) (json.RawMessa
 		var message string
 		_ = json.Unmarshal(text, &message) // made of valid strings
 		message = cmp.Or(message, string(s.secrets.JSON(result.StructuredContent)), "it gave no reason")
-		return nil, failure(cell.FlowFailed, hintRetry, "%s.%s failed: %s", s.name, tool.Name, head(s.secrets.Text(message)))
+		return nil, failure(cell.FlowFailed, hintRetry, "%s.%s failed: %s%s", s.name, tool.Name, head(s.secrets.Text(message)), refusals)
 	case !isNull(result.StructuredContent):
 		return result.StructuredContent, nil
 	case len(blocks) == 0:

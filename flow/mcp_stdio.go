@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/cellblock-run/cellblock/internal/host/flows/redact"
-	"github.com/cellblock-run/cellblock/internal/host/jail/proctree"
+	"github.com/cellblock-run/cellblock/jail"
 )
 
 // exitGrace is how long a program has for each step of ending by itself.
@@ -22,26 +22,29 @@ const discoverTimeout = 10 * time.Second
 
 // stdioDialer begins with initialize, which every server answers. Older ones exit on
 // server/discover, or stay silent, which can't be told from a slow start.
-func stdioDialer(o MCPOptions, secrets *redact.Secrets, onToolsChanged func()) (mcpDialer, error) {
+func stdioDialer(ctx context.Context, o MCPOptions, secrets *redact.Secrets, onToolsChanged func()) (mcpDialer, error) {
 	env := map[string]string{}
 	for _, name := range []string{"PATH", "HOME", "USER", "LOGNAME", "LANG", "TMPDIR"} {
-		if value, ok := os.LookupEnv(name); ok {
+		if value, ok := os.LookupEnv(name); ok && o.Jail == nil {
 			env[name] = value
 		}
 	}
 	maps.Copy(env, o.Env)
 	p, err := findProgram(o.Argv, env, o.Dir)
+	if err == nil && o.Jail != nil {
+		err = p.confine(ctx, *o.Jail)
+	}
 	if err != nil {
 		return nil, err
 	}
 	dial := func(ctx context.Context, version string) (*mcpLink, error) {
-		process, err := startMCPProcess(p)
+		process, err := startMCPProcess(ctx, p)
 		if err != nil {
 			return nil, err
 		}
 		// The SDK may not close stdout: a failed write would lose the server's last words.
-		messages := io.NopCloser(newMessageLines(process.tree.Stdout, &process.stderr, func() { close(process.drained) }))
-		transport := &mcp.IOTransport{Reader: messages, Writer: process.tree.Stdin, MaxLineLength: maxMessageBytes}
+		messages := io.NopCloser(newMessageLines(process.stdout, &process.stderr, func() { close(process.drained) }))
+		transport := &mcp.IOTransport{Reader: messages, Writer: process.stdin, MaxLineLength: maxMessageBytes}
 		link := &mcpLink{tap: tap{transport: transport, onToolsChanged: onToolsChanged}, process: process}
 		if err := link.connect(ctx, version); err != nil {
 			// The SDK has closed its input by now, so an exit may be the effect and not the cause.
@@ -50,7 +53,9 @@ func stdioDialer(o MCPOptions, secrets *redact.Secrets, onToolsChanged func()) (
 			} else if !isServerError(err) {
 				err = link.explain(err, secrets)
 			}
-			link.close()
+			if link.close(); process.refused != nil {
+				err = fmt.Errorf("%w%s", err, describeRefusals(process.refused()))
+			}
 			return nil, err
 		}
 		return link, nil
@@ -72,19 +77,31 @@ func stdioDialer(o MCPOptions, secrets *redact.Secrets, onToolsChanged func()) (
 // mcpProcess is a server that we started. The SDK's own transport for that
 // would leave the server's children running.
 type mcpProcess struct {
-	tree   *proctree.Tree
+	stdin  io.WriteCloser
+	stdout io.ReadCloser
 	stderr stderrTail
 	exited chan struct{}
 	// drained is closed at the end of stdout.
 	drained chan struct{}
+
+	// terminate asks the program to end, and kill ends all that it started too.
+	terminate, kill func()
+	status          func() string         // once it has exited
+	refused         func() []jail.Refusal // nil without a jail
 }
 
-func startMCPProcess(p *program) (*mcpProcess, error) {
+func startMCPProcess(ctx context.Context, p *program) (*mcpProcess, error) {
+	m := &mcpProcess{exited: make(chan struct{}), drained: make(chan struct{})}
+	if p.jail != nil {
+		return m, m.serveJailed(ctx, p)
+	}
 	tree, err := p.start()
 	if err != nil {
 		return nil, err
 	}
-	m := &mcpProcess{tree: tree, exited: make(chan struct{}), drained: make(chan struct{})}
+	m.stdin, m.stdout = tree.Stdin, tree.Stdout
+	m.terminate, m.kill = tree.Terminate, func() { tree.Kill() }
+	m.status = func() string { return describeExit(tree.Status()) }
 	go func() {
 		<-tree.Exited()
 		tree.Kill()
@@ -118,18 +135,18 @@ func (m *mcpProcess) exit() string {
 	case <-m.drained:
 	case <-time.After(exitGrace):
 	}
-	return describeExit(m.tree.Status())
+	return m.status()
 }
 
 // stop follows the protocol's order: end of input, SIGTERM, SIGKILL.
 func (m *mcpProcess) stop() {
-	defer m.tree.Stdout.Close()
-	if m.tree.Stdin.Close(); m.ends() {
+	defer m.stdout.Close()
+	if m.stdin.Close(); m.ends() {
 		return
 	}
-	if m.tree.Terminate(); m.ends() {
+	if m.terminate(); m.ends() {
 		return
 	}
-	m.tree.Kill()
+	m.kill()
 	<-m.exited
 }

@@ -16,12 +16,14 @@ import (
 
 	"github.com/cellblock-run/cellblock/internal/host/flows/redact"
 	"github.com/cellblock-run/cellblock/internal/host/jail/proctree"
+	"github.com/cellblock-run/cellblock/jail"
 )
 
 // program is a host program, found and ready to start any number of times.
 type program struct {
 	path, dir string
 	argv, env []string
+	jail      *jail.Policy // nil if it has the host's rights
 }
 
 func findProgram(argv []string, env map[string]string, dir string) (*program, error) {

@@ -74,7 +74,7 @@ func Main(args []string, ahead *spawn.Ahead) int {
 	flags.StringVar(&a.store, "store", "", "postgres:// `URL` of the database for durable runs (default: CELLBLOCK_STORE, or else SQLite)")
 	flags.StringVar(&a.logLevel, "log-level", "warn", "least `level` logged to stderr: debug, info, warn, error, disabled")
 	root.AddCommand(
-		newDoctorCommand(a), newEvalCommand(a), newFlowsCommand(a), newMCPCommand(a), newPolicyCommand(a),
+		newDoctorCommand(a), newEvalCommand(a), newExecCommand(a), newFlowsCommand(a), newMCPCommand(a), newPolicyCommand(a),
 		newPreviewCommand(a), newReplCommand(a), newResumeCommand(a), newRunCommand(a), newRunsCommand(a),
 		newServeCommand(a), newSetupCommand(a), newSmokeCommand(a), newVersionCommand(a),
 	)

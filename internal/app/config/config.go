@@ -59,6 +59,8 @@ type Program struct {
 	Env     map[string]string `json:"env" config:"environment"`
 	// Cwd is the working directory. It starts from the file's folder, its default.
 	Cwd string `json:"cwd"`
+	// Jail, if set, confines it.
+	Jail *Jail `json:"jail"`
 }
 
 // Argv is a program and its arguments. In the file a lone program may be a string.

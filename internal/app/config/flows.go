@@ -113,7 +113,7 @@ func (s *Section) openLocal(fs *Flows) error {
 }
 
 func (s *Section) commandOptions(p Program, maxOutput int64) flow.CommandOptions {
-	return flow.CommandOptions{Argv: p.argv(), Env: p.Env, Dir: s.Resolve(p.Cwd), MaxOutputBytes: maxOutput}
+	return flow.CommandOptions{Argv: p.argv(), Env: p.Env, Dir: s.Resolve(p.Cwd), Jail: s.policy(p.Jail), MaxOutputBytes: maxOutput}
 }
 
 func (fs *Flows) add(name string, f cell.Flow) error {

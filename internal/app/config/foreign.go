@@ -33,17 +33,14 @@ func refusal(key string) string {
 	case "auth", "oauth":
 		return `there is no OAuth sign-in, so send a token in "headers"`
 	case "sandboxEnabled":
-		return unconfined
+		return `write "jail", with the paths and hosts that the server needs`
 	}
 	return ""
 }
 
-const unconfined = "the program would run with the supervisor's rights; remove the key to accept that"
-
 // foreign reads the value of a key that is none of owner's fields, or returns false.
 func (d *decoder) foreign(owner any, key string, keyAt int, path string) (bool, error) {
 	_, inServer := owner.(*MCPServer)
-	_, inProgram := owner.(interface{ argv() []string })
 	section, inSection := owner.(interface{ section() *Section })
 	var value any
 	switch {
@@ -51,8 +48,6 @@ func (d *decoder) foreign(owner any, key string, keyAt int, path string) (bool, 
 		return true, d.editorSettings(section.section(), path)
 	case inSection && slices.Contains(harmlessInFile, key), inServer && slices.Contains(harmlessInServer, key):
 		return true, d.tokens.Decode(new(json.RawMessage))
-	case inProgram && key == "jail":
-		return true, d.errorAt(keyAt, "%s is not supported: %s", path, unconfined)
 	case !inServer || refusal(key) == "":
 		return false, nil
 	}

@@ -40,6 +40,8 @@ func (s *MCPServer) Check() error {
 		return errors.New(`has a "command", so it takes "env", not "headers"`)
 	case !local && (len(s.Env) > 0 || len(s.Args) > 0 || s.Cwd != ""):
 		return errors.New(`has a "url", so it takes "headers", not "args", "env" or "cwd"`)
+	case !local && s.Jail != nil:
+		return errors.New(`has a "url", so there is no program for its "jail" to confine`)
 	case s.Type == "", local && s.Type == "stdio",
 		!local && slices.Contains([]string{"http", "sse", "streamable-http", "streamable_http", "streamableHttp"}, s.Type):
 		return nil
@@ -64,7 +66,7 @@ func (s *Section) openServers(ctx context.Context, fs *Flows) error {
 		}
 		group.Go(func() (err error) {
 			fs.servers[i], err = flow.MCP(ctx, flow.MCPOptions{
-				Name: name, Argv: entry.argv(), Env: entry.Env, Dir: s.Resolve(entry.Cwd),
+				Name: name, Argv: entry.argv(), Env: entry.Env, Dir: s.Resolve(entry.Cwd), Jail: s.policy(entry.Jail),
 				URL: entry.URL, SSE: entry.Type == "sse", Headers: entry.Headers, Secrets: fs.Secrets,
 				Rules: entry.Rules, OnChange: fs.changes.note,
 			})

@@ -14,6 +14,13 @@ export interface McpServer extends Marks {
   args?: string[];
   env?: Record<string, string | number | boolean | undefined>;
   cwd?: string;
+  /** Confines the program to these paths and hosts. Relative paths start from the working directory. */
+  jail?: {
+    ro?: string[];
+    rw?: string[];
+    allowHosts?: string[];
+    limits?: Partial<Record<"timeMs" | "cpuMs" | "memoryBytes" | "procs" | "outputBytes" | "tmpBytes", number>>;
+  };
   url?: string;
   headers?: Record<string, string>;
   type?: "stdio" | "http" | "streamable-http" | "sse";
@@ -77,7 +84,14 @@ function absolute(path: unknown): unknown {
 }
 
 function inDirectory(program: Section): Section {
-  return program.command === undefined ? program : { ...program, cwd: absolute(program.cwd ?? ".") };
+  if (program.command === undefined) return program;
+  const { jail } = program;
+  return { ...program, cwd: absolute(program.cwd ?? "."), jail: isSection(jail) ? { ...jail, ro: granted(jail.ro), rw: granted(jail.rw) } : jail };
+}
+
+// An empty path is left for the daemon to refuse, or it would grant the working directory.
+function granted(paths: unknown): unknown {
+  return Array.isArray(paths) ? paths.map((path: unknown) => (path === "" ? path : absolute(path))) : paths;
 }
 
 // What has the wrong type goes on as it is, for the daemon to name.

@@ -64,15 +64,24 @@ def _anchor(config: dict[str, Any]) -> None:
         found = config.get(section)
         return list(found.values()) if isinstance(found, dict) else []
 
-    def anchor(owner: Any, key: str) -> None:
-        path = owner.get(key) if isinstance(owner, dict) else None
+    def absolute(path: Any) -> Any:
         if isinstance(path, str) and not path.startswith(("${", "http://", "https://")):
-            owner[key] = os.path.join(os.getcwd().replace("${", "$${"), path)
+            return os.path.join(os.getcwd().replace("${", "$${"), path)
+        return path
+
+    def anchor(owner: Any, key: str) -> None:
+        if isinstance(owner, dict) and key in owner:
+            owner[key] = absolute(owner[key])
 
     for program in [*entries("mcpServers"), *entries("flows"), config.get("checkpoint")]:
         if isinstance(program, dict) and "command" in program:
             program.setdefault("cwd", ".")
             anchor(program, "cwd")
+            jail = program.get("jail")
+            for key in ("ro", "rw"):
+                if isinstance(jail, dict) and isinstance(jail.get(key), list):
+                    # An empty path is left for the daemon to refuse, or it would grant the working directory.
+                    jail[key] = [path and absolute(path) for path in jail[key]]
     for api in entries("openapi"):
         anchor(api, "spec")
     anchor(config, "packages")
