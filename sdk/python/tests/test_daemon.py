@@ -83,6 +83,16 @@ def test_mcp_servers_run_in_the_working_directory(tmp_path, monkeypatch):
         assert "where(" in cb.declarations()
 
 
+def test_a_jail_starts_from_the_working_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(MCP["local"]["args"][0], "server.py")
+    server = {"command": "python3", "args": ["server.py"], "jail": {"ro": [Path("server.py")]}}
+    with Cellblock(mcp_servers={"local": server}, pool=0) as cb:
+        assert cb.run("tools.local.where()").value == str(tmp_path)
+    with pytest.raises(CellblockError, match="server.py"), Cellblock(mcp_servers={"local": {**server, "jail": {}}}) as cb:
+        cb.run("1")
+
+
 def test_a_shared_service_takes_no_command(service):
     with pytest.raises(ValueError, match="never runs a client's command"):
         Cellblock(service.url, mcp_servers=MCP)

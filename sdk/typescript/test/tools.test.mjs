@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { after, test } from "node:test";
 import { tool, ToolError } from "cellblock";
 import * as v from "valibot";
@@ -154,4 +154,16 @@ test("the client's own daemon runs MCP servers, beside the client's tools", asyn
   } finally {
     await own.close();
   }
+});
+
+test("an MCP server's jail starts from the working directory", async () => {
+  const script = join(root, "test/mcp-server.mjs");
+  const notes = { command: process.execPath, args: [script], env: { GREETING: "Hello" }, jail: { ro: [relative(".", script)] } };
+  const own = await start({ mcpServers: { notes } });
+  try {
+    assert.match((await own.run("return tools.notes.greet({name: 'Ann'})")).value, /^Hello Ann/);
+  } finally {
+    await own.close();
+  }
+  await assert.rejects(start({ mcpServers: { notes: { ...notes, jail: {} } } }), /Cannot find module/);
 });
