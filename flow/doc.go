@@ -11,7 +11,7 @@
 // fields, such as Concurrent or Approval, the caller may then set.
 // [Declarations] describes a catalog to a model.
 //
-// Flows run on the supervisor's side, with the host's rights and outside the
-// sandbox. Their input is written by the cell: treat it as untrusted. The run
+// Flows run on the supervisor's side, with the host's rights unless they have a
+// Jail. Their input is written by the cell: treat it as untrusted. The run
 // checks it against the flow's schema, and applies the time and size limits.
 package flow

@@ -77,8 +77,8 @@ func TestJailedFilesystemServerHasOnlyItsFolder(t *testing.T) {
 	}
 	gives(t, s, "list_allowed_directories", "{}", dir+`"`)
 	gives(t, s, "list_directory", `{"path":"`+dir+`"}`, `{"content":"[DIR] notes"}`)
-	for _, path := range []string{"/beside", "/notes/link", "/notes/../beside"} {
-		fails(t, s.Flows()["s.read_text_file"], `{"path":"`+dir+path+`"}`, "ENOENT")
+	for path, says := range map[string]string{"/beside": "ENOENT", "/notes/../beside": "ENOENT", "/notes/link": "not exist"} {
+		fails(t, s.Flows()["s.read_text_file"], `{"path":"`+dir+path+`"}`, says)
 	}
 }
 

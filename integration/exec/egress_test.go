@@ -27,7 +27,7 @@ var clients = map[string]string{
 	"curl":    `curl -fsS "$URL/version"`,
 	"git":     `git clone -q "$URL/repo" && cat repo/version`,
 	"python3": `python3 -c 'import os, urllib.request as r; print(r.urlopen(os.environ["URL"] + "/version").read().decode(), end="")'`,
-	"npm":     `npm view --no-update-notifier --fetch-retries 0 --registry "$URL" thing version`,
+	"npm":     `npm view --no-update-notifier --fetch-retries 0 --cafile "$SSL_CERT_FILE" --registry "$URL" thing version`,
 	"node":    `node -e '` + tunnel + `' "$URL/version"`,
 }
 
