@@ -1,6 +1,12 @@
 package exec
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
 	"net"
@@ -11,11 +17,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cellblock-run/cellblock/internal/testing/testrig"
 )
 
-// tunnel is how Node's agents use a proxy. Before version 22.21, its own fetch does not.
+// tunnel is how Node's agents use a proxy. Node 20's own fetch uses none.
 const tunnel = `const to = new URL(process.argv[1]), { hostname, port } = new URL(process.env.HTTPS_PROXY);
 require("http").request({ hostname, port, method: "CONNECT", path: to.host }).on("connect", (answer, socket) => {
   if (answer.statusCode !== 200) process.exit(1);
@@ -31,11 +38,30 @@ var clients = map[string]string{
 	"node":    `node -e '` + tunnel + `' "$URL/version"`,
 }
 
+// certificate has the name localhost too, against which npm checks an address behind any proxy.
+func certificate(u user) *tls.Config {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		u.Fatal(err)
+	}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "localhost"}, DNSNames: []string{"localhost"}, IPAddresses: []net.IP{{127, 0, 0, 1}},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+	}
+	signed, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		u.Fatal(err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{signed}, PrivateKey: key}}}
+}
+
 func TestRealProgramsReachOnlyAllowedHosts(t *testing.T) {
 	eachUser(t, func(u user) {
 		u.want(u.shell(`echo 1.2.3 > version && echo '{"name":"thing","dist-tags":{"latest":"1.2.3"},"versions":{"1.2.3":{"name":"thing","version":"1.2.3"}}}' > thing &&
 			git init -q -b main && git add version && git -c user.name=a -c user.email=a@example.com commit -qm a && git update-server-info && ln -s .git repo`), 0, "")
-		plain, secure := httptest.NewServer(http.FileServer(http.Dir(u.dir))), httptest.NewTLSServer(http.FileServer(http.Dir(u.dir)))
+		plain, secure := httptest.NewServer(http.FileServer(http.Dir(u.dir))), httptest.NewUnstartedServer(http.FileServer(http.Dir(u.dir)))
+		secure.TLS = certificate(u)
+		secure.StartTLS()
 		var reached atomic.Bool
 		other := httptest.NewUnstartedServer(nil)
 		other.Config.ConnState = func(net.Conn, http.ConnState) { reached.Store(true) }
