@@ -60,7 +60,7 @@ func TestAnSDKSessionOutlivesItsHost(t *testing.T) {
 	f := newFleet(t, testpg.URL(t), shortLease, "")
 	dying, other := f.start(), f.start()
 	run := dying.ok("POST", "/v1/runs", `{"durable":true}`).ID
-	f.balance(dying, other).python("testdata/fleet_death.py", run, strconv.Itoa(dying.cmd.Process.Pid))
+	f.balance(dying, other).python("balanced_death.py", run, strconv.Itoa(dying.cmd.Process.Pid))
 }
 
 func TestAPausedHostLosesItsRunsAndSendsNothing(t *testing.T) {

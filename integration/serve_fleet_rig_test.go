@@ -124,7 +124,7 @@ func (d *daemon) python(program string, args ...string) {
 	if _, err := os.Stat(python); err != nil {
 		python = "python3"
 	}
-	cmd := exec.CommandContext(d.t.Context(), python, append([]string{"-B", program, d.url, d.token}, args...)...)
+	cmd := exec.CommandContext(d.t.Context(), python, append([]string{"-B", filepath.Join(testrig.Root(), "sdk/python/tests", program), d.url, d.token}, args...)...)
 	cmd.Env = append(os.Environ(), "PYTHONPATH="+filepath.Join(testrig.Root(), "sdk/python/src"))
 	if result := testrig.Exec(d.t, cmd); result.Code != 0 {
 		d.t.Error(result.Stderr)

@@ -121,7 +121,7 @@ func TestAnyHostServesAnyRun(t *testing.T) {
 	})
 
 	step("the Python SDK", func() {
-		front.python("testdata/fleet.py")
+		front.python("balanced.py")
 		for _, host := range hosts {
 			for _, left := range host.ok("GET", "/v1/runs", "").Runs {
 				host.ok("DELETE", "/v1/runs/"+left.ID, "")

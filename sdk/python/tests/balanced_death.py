@@ -1,4 +1,4 @@
-"""Kills a run's host in the middle of a cell, which must end as if nothing had happened."""
+"""Kills a run's host in the middle of a cell, which must end as if nothing had happened. The Go tests run it."""
 
 import os
 import signal
@@ -21,6 +21,7 @@ def on_print(text):
 
 
 with Cellblock(url=url, token=token) as cb:
-    source = "const a = await tools.ask({n: 1}); console.log('now'); await new Promise(r => setTimeout(r, 500)); return a + 1"
+    source = """const a = await tools.ask({n: 1}); console.log('now');
+        await new Promise(r => setTimeout(r, 500)); return a + 1"""
     r = cb.resume(run, tools={"ask": ask}).run(source, on_print=on_print)
     assert (r.value, asked, printed) == (2, [1], ["now\n"]), (r, asked, printed)

@@ -1,4 +1,4 @@
-"""Uses the SDK through a balancer that sends each request to another host."""
+"""Uses the SDK through a balancer that sends each request to another host. The Go tests run it."""
 
 import sys
 
