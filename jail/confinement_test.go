@@ -57,6 +57,16 @@ func TestGrantsMeanThosePaths(t *testing.T) {
 	}
 }
 
+func TestTheHostsTmpCanBeGranted(t *testing.T) {
+	t.Parallel()
+	file := must(os.CreateTemp("/tmp", "jail"))
+	defer os.Remove(file.Name())
+	ok(t, errors.Join(file.Chmod(0o666), file.Close()))
+	script := sh(`cat "$1" && { (echo >>"$1") 2>/dev/null || echo read-only; }`, file.Name())
+	run(t, jail.Policy{ReadOnly: []string{"/tmp"}}, script).prints(t, "read-only")
+	run(t, jail.Policy{ReadWrite: []string{"/tmp"}}, script).prints(t, "")
+}
+
 func TestBadPoliciesAreRefused(t *testing.T) {
 	t.Parallel()
 	dir := folder(t, "private/sub/key", "work/out/a")

@@ -97,48 +97,6 @@ func checkDescriptors(proc procfs.Dir) error {
 	return nil
 }
 
-// checkMounts holds each line of mountinfo to the nearest planned mount at or above it.
-func checkMounts(table string, planned map[string]access) error {
-	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
-	seen := map[string]bool{}
-	for line := range strings.Lines(table) {
-		before, after, _ := strings.Cut(line, " - ")
-		fields := strings.Split(before, " ")
-		if len(fields) < 6 {
-			return fmt.Errorf("can't read its mount %q", line)
-		}
-		point, options := unescape.Replace(fields[4]), strings.Split(fields[5], ",")
-		kind, _, _ := strings.Cut(after, " ")
-		seen[point] = true
-		above := point
-		for ; planned[above] == (access{}) && len(above) > 1; above = path.Dir(above) {
-			continue
-		}
-		switch {
-		case above == "/" && (point != "/" || kind != "tmpfs"):
-			return fmt.Errorf("it has a mount of %s at %s, which was not planned", kind, point)
-		case len(fields) > 6 && fields[6] != "unbindable":
-			return fmt.Errorf("its mount at %s follows the host's", point)
-		case kind == "proc" && point != "/proc":
-			return fmt.Errorf("%w: can't grant %s: a /proc is mounted at %s", ErrPolicy, above, point)
-		}
-		for _, flag := range []struct {
-			attribute uint64
-			option    string
-		}{{noWrite, "ro"}, {noSuid, "nosuid"}, {noDev, "nodev"}} {
-			if planned[above].attributes&flag.attribute != 0 && !slices.Contains(options, flag.option) {
-				return fmt.Errorf("its mount at %s is not %s", point, flag.option)
-			}
-		}
-	}
-	for point := range planned {
-		if !seen[point] {
-			return fmt.Errorf("it has no mount at %s", point)
-		}
-	}
-	return nil
-}
-
 // checkGrants makes sure that the jail sees the very files that were opened.
 func checkGrants(proc procfs.Dir, grants []*grant) error {
 	if len(grants) == 0 {

@@ -16,15 +16,17 @@ func TestTheCheckRefusesMountsThatDifferFromThePlan(t *testing.T) {
 2 1 8:1 /usr /usr ro,nosuid,nodev - ext4 /dev/a rw
 3 2 8:2 / /usr/local ro,nosuid,nodev,noatime - ext4 /dev/b rw
 4 1 8:1 /my\040work /my\040work rw,nosuid,nodev - ext4 /dev/a rw
+5 2 8:3 / /usr/local/covered rw - ext4 /dev/c rw
 `
 	if err := checkMounts(good, planned); err != nil {
 		t.Fatal(err)
 	}
 	for want, change := range map[string][2]string{
+		"covered is not":         {"5 2", "5 3"},
 		"/usr/local is not ro":   {"local ro", "local rw"},
 		"/my work is not nosuid": {"rw,nosuid", "rw"},
 		"/usr is not nodev":      {"/usr ro,nosuid,nodev", "/usr ro,nosuid"},
-		"/home, which was not":   {"/usr/local", "/home"},
+		"/home, which was not":   {"3 2 8:2 / /usr/local", "3 1 8:2 / /home"},
 		"ext4 at /, which":       {"tmpfs", "ext4"},
 		"no mount at /usr":       {"/usr /usr ", "/usr /usr/lib "},
 		"follows the host's":     {"noatime -", "noatime master:1 -"},
