@@ -73,7 +73,7 @@ func (r *Run) lockToFork() error {
 		r.mu.Unlock()
 		return err
 	}
-	if r.snapshotDue() || r.lost() || r.memory != nil && !r.lacksLibraries() && durableCadence.due(r.backlog) {
+	if r.lost() || r.maySnapshot() && forkCadence.due(r.backlog) {
 		r.snapshot()
 		r.publish()
 	}

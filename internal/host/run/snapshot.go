@@ -26,6 +26,8 @@ var (
 	// A durable run expects to be rebuilt. Any other seldom is, and must not pay for it.
 	durableCadence = cadence{frames: 32, computeMs: 100}
 	memoryCadence  = cadence{frames: 2048, computeMs: 2000}
+	// Each fork is certain to be rebuilt, and one is seldom the last.
+	forkCadence = cadence{frames: 8, computeMs: 25}
 )
 
 // packedBytesPerMs is a guess at how fast a worker compresses its heap.
@@ -40,10 +42,16 @@ func (c cadence) due(b backlog) bool {
 
 func (r *Run) snapshotDue() bool {
 	if r.stored == nil {
-		// A snapshot would tie it to the plain image.
-		return !r.lacksLibraries() && memoryCadence.due(r.backlog)
+		return memoryCadence.due(r.backlog) && r.maySnapshot()
 	}
-	return durableCadence.due(r.backlog) && !r.stored.Exposed() && r.Unfinished() == nil
+	return durableCadence.due(r.backlog) && r.maySnapshot()
+}
+
+func (r *Run) maySnapshot() bool {
+	if r.stored == nil {
+		return !r.lacksLibraries() // a snapshot would tie it to the plain image
+	}
+	return !r.stored.Exposed() && r.Unfinished() == nil
 }
 
 // snapshot saves the realm between frames, if it can. A failure only makes a rebuild slower.
