@@ -102,7 +102,7 @@ func TestRealProgramsReachOnlyAllowedHosts(t *testing.T) {
 		u.want(run(plain.URL, curl+` --noproxy '*'`, both...), 7, "", "connect")
 		byName := strings.Replace(plain.URL, "127.0.0.1", "localhost", 1)
 		name := []string{"--allow-host", strings.TrimPrefix(byName, "http://")}
-		u.want(run(byName, curl+` --noproxy ''`, name...), 22, "", "resolves to a private address")
+		u.want(run(byName, curl, name...), 22, "", "resolves to a private address")
 		u.want(run(byName, curl, append(name, both...)...), 0, "1.2.3\n")
 		want := fmt.Sprintf(`"refused":[{"host":%q,"reason":"not_allowed","count":2}]}`, host(other))
 		if got := run(other.URL, curl+";"+curl, append(both, "--json")...); !strings.Contains(got.Stdout, want) || got.Stderr != "" {

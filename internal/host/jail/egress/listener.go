@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"sync"
@@ -13,6 +14,7 @@ const maxConnections = 256
 // listener turns away connections past the limit at once, rather than leave them waiting.
 type listener struct {
 	net.Listener
+	life    context.Context // its end closes every connection, even one that was hijacked
 	refused *refusals
 	open    atomic.Int32
 	running *sync.WaitGroup // counts each open connection
@@ -27,7 +29,8 @@ func (l *listener) Accept() (net.Conn, error) {
 		if l.open.Load() < maxConnections {
 			l.open.Add(1)
 			l.running.Add(1)
-			return &conn{Conn: c, release: sync.OnceFunc(func() { l.open.Add(-1); l.running.Done() })}, nil
+			stop := context.AfterFunc(l.life, func() { c.Close() })
+			return &conn{Conn: c, release: sync.OnceFunc(func() { stop(); l.open.Add(-1); l.running.Done() })}, nil
 		}
 		_ = c.SetWriteDeadline(time.Now().Add(time.Second))
 		fmt.Fprintf(c, "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\n%s\n", l.refused.add("", TooMany))

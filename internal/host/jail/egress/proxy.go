@@ -72,7 +72,9 @@ func serve(l net.Listener, rules Rules, outside outbound.Network) *Proxy {
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     silent,
 	}
-	p.running.Go(func() { _ = p.server.Serve(&listener{Listener: l, refused: &p.refused, running: &p.running}) })
+	p.running.Go(func() {
+		_ = p.server.Serve(&listener{Listener: l, life: p.life, refused: &p.refused, running: &p.running})
+	})
 	return p
 }
 

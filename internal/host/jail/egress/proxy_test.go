@@ -149,6 +149,41 @@ func TestAPlainRequestGoesWhereItsURLSays(t *testing.T) {
 	r.wantOutside("api.example", public+":80")
 }
 
+func TestBodiesStreamBothWays(t *testing.T) {
+	r := newRig(t, func(w http.ResponseWriter, r *http.Request) {
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		for lines := bufio.NewScanner(r.Body); lines.Scan(); {
+			fmt.Fprintf(w, "<%s>\n", lines.Text())
+			_ = http.NewResponseController(w).Flush()
+		}
+	}, "api.example")
+	c := r.send("PUT http://api.example/ HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n2\r\na\n\r\n")
+	response, err := http.ReadResponse(c.from, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body := bufio.NewReader(response.Body)
+	first, _ := body.ReadString('\n')
+	fmt.Fprint(c, "2\r\nb\n\r\n0\r\n\r\n")
+	if rest, err := io.ReadAll(body); first+string(rest) != "<a>\n<b>\n" || err != nil {
+		t.Errorf("got %q and %q, %v", first, rest, err)
+	}
+}
+
+func TestCloseEndsAnUpgradeThatTheProgramHoldsOpen(t *testing.T) {
+	r := newRig(t, func(w http.ResponseWriter, _ *http.Request) {
+		c, _, _ := http.NewResponseController(w).Hijack()
+		fmt.Fprint(c, "HTTP/1.1 101 OK\r\nConnection: Upgrade\r\nUpgrade: x\r\n\r\nlast words")
+		c.Close()
+	}, "api.example")
+	c := r.send("GET http://api.example/ HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: x\r\n\r\n")
+	if got, _ := io.ReadAll(c.from); !strings.HasPrefix(string(got), "HTTP/1.1 101") || !strings.HasSuffix(string(got), "last words") {
+		t.Errorf("got %q", got)
+	}
+	r.Close()
+}
+
 func TestARedirectIsLeftToTheProgram(t *testing.T) {
 	r := newRig(t, http.RedirectHandler("http://other.example/", http.StatusFound).ServeHTTP, "api.example")
 	r.ask("GET http://api.example/").want(302, "other.example")

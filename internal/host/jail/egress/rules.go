@@ -162,7 +162,7 @@ func (r Rules) Env(address string) []string {
 	env := []string{"HTTP_PROXY=" + url, "http_proxy=" + url, "HTTPS_PROXY=" + url, "https_proxy=" + url, "NODE_USE_ENV_PROXY=1"}
 	if slices.ContainsFunc(r.targets, func(t target) bool {
 		addr, _ := netip.ParseAddr(t.host)
-		return addr.IsLoopback()
+		return addr.IsLoopback() || t.host == "localhost"
 	}) {
 		return env
 	}

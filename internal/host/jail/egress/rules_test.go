@@ -77,7 +77,7 @@ func TestCovers(t *testing.T) {
 }
 
 func TestTheJailKeepsItsLoopbackUnlessTheHostsIsAllowed(t *testing.T) {
-	for entry, want := range map[string]bool{"a.example": true, "127.0.0.1:81": false, "[::1]:81": false} {
+	for entry, want := range map[string]bool{"a.example": true, "127.0.0.1:81": false, "[::1]:81": false, "localhost:81": false} {
 		if got := slices.Contains(mustParse(t, entry).Env("127.0.0.1:1"), "no_proxy=localhost,127.0.0.1,::1"); got != want {
 			t.Errorf("%s: got %t", entry, got)
 		}
