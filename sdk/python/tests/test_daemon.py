@@ -89,7 +89,8 @@ def test_a_jail_starts_from_the_working_directory(tmp_path, monkeypatch):
     server = {"command": "python3", "args": ["server.py"], "jail": {"ro": [Path("server.py")]}}
     with Cellblock(mcp_servers={"local": server}, pool=0) as cb:
         assert cb.run("tools.local.where()").value == str(tmp_path)
-    with pytest.raises(CellblockError, match="server.py"), Cellblock(mcp_servers={"local": {**server, "jail": {}}}) as cb:
+    server["jail"] = {}
+    with pytest.raises(CellblockError, match="No such file"), Cellblock(mcp_servers={"local": server}) as cb:
         cb.run("1")
 
 
