@@ -18,6 +18,7 @@ var roots = map[string]string{
 	"config.Config": "config", "cli.copied": "cli.Copied", "doctor.Report": "doctor", "refusal.Error": "http.Error", "cell.limitsJSON": "cell.Limits",
 	"server.runRequest": "http.RunRequest", "server.openRequest": "http.OpenRequest", "server.smokeRequest": "http.SmokeRequest",
 	"server.event": "http.Event", "runs.View": "http.Run", "runs.Summary": "http.RunSummary", "runs.Result": "http.Result",
+	"server.runsPage": "http", "server.approvalsPage": "http", "server.forkRequest": "http.ForkRequest",
 }
 
 var routePattern = regexp.MustCompile(`^[A-Z]+ /\S*$`)
