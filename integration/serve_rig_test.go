@@ -294,6 +294,7 @@ func (d *daemon) holdToDocument(method, path, body string, a served) {
 	if strings.Contains(path, "/files/") {
 		return // raw bytes, both ways
 	}
+	path = regexp.MustCompile(`/processes/\w+`).ReplaceAllString(regexp.MustCompile(`^/v1/jails/\w+`).ReplaceAllString(path, "/v1/jails/{id}"), "/processes/{process}")
 	operation := doc.Paths.Value(regexp.MustCompile(`^/v1/runs/\w+`).ReplaceAllString(path, "/v1/runs/{id}")).GetOperation(method)
 	if body != "" {
 		check("request", operation.RequestBody.Value.Content.Get("application/json"), body)

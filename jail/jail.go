@@ -121,7 +121,7 @@ func Open(ctx context.Context, policy Policy) (*Jail, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrPolicy, err)
 	}
-	plan := setup.Plan{ReadOnly: policy.ReadOnly, ReadWrite: policy.ReadWrite, TmpBytes: limits.TmpBytes, Threads: int(limits.Procs)}
+	plan := setup.Plan{ReadOnly: policy.ReadOnly, ReadWrite: policy.ReadWrite, Within: policy.Within, TmpBytes: limits.TmpBytes, Threads: int(limits.Procs)}
 	if len(policy.AllowHosts) > 0 {
 		plan.ProxyPort = proxyPort
 	}

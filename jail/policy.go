@@ -17,6 +17,9 @@ type Policy struct {
 	// the same paths. One may lie in another. No part of a path may be a symbolic link.
 	ReadOnly  []string `json:"ro,omitempty"`
 	ReadWrite []string `json:"rw,omitempty"`
+	// Within lists the absolute, clean folders from which someone less trusted has chosen those paths. Root's
+	// jail acts as a path's owner. Under one of these it has only the rights that a grant of the whole would give.
+	Within []string `json:"-"`
 	// AllowHosts holds HOST, which means ports 80 and 443, or HOST:PORT. Programs reach
 	// them through the proxy that their environment names. With none, there is no network.
 	AllowHosts []string `json:"allowHosts,omitempty"`

@@ -29,6 +29,8 @@ type Config struct {
 	Section
 	Service Service `json:"service"`
 	Tenants Tenants `json:"tenants"`
+	// Jails is the default tenant's grant.
+	Jails *JailGrant `json:"jails"`
 }
 
 // Section is the profile, limits, packages, kit and flows of one user of Cellblock.

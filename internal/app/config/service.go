@@ -74,6 +74,8 @@ type Tenant struct {
 	Operator bool `json:"operator"`
 	// Admin lets it list, read and cancel every tenant's runs.
 	Admin bool `json:"admin"`
+	// Jails is nil if it may open none.
+	Jails *JailGrant `json:"jails"`
 
 	MaxConcurrent  int64   `json:"maxConcurrent"`
 	MaxQueue       int64   `json:"maxQueue"`

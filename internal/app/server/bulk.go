@@ -48,7 +48,26 @@ const maxMessageValues = 10_000
 
 // checkMessage is checkBulk for MCP, whose SDK decodes batches and metadata whole.
 func checkMessage(body []byte) error {
-	values, quoted := 0, false
+	if values := countValues(body); values > maxMessageValues {
+		return refusal.New(refusal.TooLarge, "An MCP message may hold %d values, and this has about %d.", maxMessageValues, values)
+	}
+	return nil
+}
+
+// readSmall is read for a request whose lists checkBulk does not know.
+func (x *exchange) readSmall(into any, maxBytes int64, maxValues int) (err error) {
+	if x.body, err = x.readBody(); err != nil {
+		return err
+	}
+	if int64(len(x.body)) > maxBytes || countValues(x.body) > maxValues {
+		return refusal.New(refusal.TooLarge, "This request may have %d bytes, and %d values.", maxBytes, maxValues)
+	}
+	return x.read(into)
+}
+
+// countValues gives about the number of values in JSON.
+func countValues(body []byte) (values int) {
+	quoted := false
 	for i := 0; i < len(body); i++ {
 		switch c := body[i]; {
 		case c == '\\':
@@ -59,10 +78,7 @@ func checkMessage(body []byte) error {
 			values++
 		}
 	}
-	if values > maxMessageValues {
-		return refusal.New(refusal.TooLarge, "An MCP message may hold %d values, and this has about %d.", maxMessageValues, values)
-	}
-	return nil
+	return values
 }
 
 // The counts add up over a key that is repeated.

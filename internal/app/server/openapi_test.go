@@ -10,8 +10,10 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/app/server/jails"
 	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/app/server/runs"
+	"github.com/cellblock-run/cellblock/jail"
 	"github.com/cellblock-run/cellblock/module"
 	"github.com/cellblock-run/cellblock/smoke"
 )
@@ -52,6 +54,8 @@ func TestDocumentHasTheFields(t *testing.T) {
 		"Result": runs.Result{}, "Run": runs.View{}, "RunSummary": runs.Summary{}, "Event": event{}, "Error": refusal.Error{},
 		"ModulesRequest": modulesRequest{}, "ModulesAnswer": modulesAnswer{}, "ModuleResult": module.Result{}, "ModuleError": module.Error{}, "PolicyFinding": module.Finding{},
 		"ForkRequest": forkRequest{}, "Runs": runsPage{}, "Approvals": approvalsPage{}, "WaitingApproval": runs.Waiting{},
+		"JailRequest": jails.Request{}, "JailInfo": jails.View{}, "JailPolicy": jail.InForce{}, "JailOutcome": jail.Outcome{}, "JailUsage": jail.Usage{}, "EgressRefusal": jail.Refusal{},
+		"ProcessRequest": jails.ProcessRequest{}, "ProcessInfo": jails.ProcessView{}, "Output": jails.Output{}, "Chunk": jails.Chunk{},
 		"DeclarationsRequest": declarationsRequest{},
 	} {
 		var fields []string

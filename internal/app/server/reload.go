@@ -40,6 +40,7 @@ func (s *Server) reloadConfig(ctx context.Context, listener *Listener) (added []
 	if err != nil {
 		return nil, err
 	}
+	s.jails.Recheck()
 	if err := listener.setTenants(tenants); err != nil {
 		s.log.Error().Err(err).Msg("the socket's mode can't be changed")
 	}

@@ -18,7 +18,7 @@ type route struct {
 }
 
 func routes() []route {
-	return []route{
+	return append(jailRoutes(), []route{
 		{"POST", "/v1/run", false, (*Server).runOnce},
 		{"POST", "/v1/smoke", false, (*Server).smokeOnce},
 		{"POST", "/v1/eval", false, (*Server).evalOnce},
@@ -45,7 +45,7 @@ func routes() []route {
 		{"GET", "/healthz", true, (*Server).showHealth},
 		{"GET", "/metrics", true, (*Server).showMetrics},
 		{"GET", "/openapi.json", true, (*Server).showOpenAPI},
-	}
+	}...)
 }
 
 // handler gives unknown paths and methods the same error shape as the rest.

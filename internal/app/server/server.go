@@ -21,6 +21,7 @@ import (
 	"github.com/cellblock-run/cellblock"
 	"github.com/cellblock-run/cellblock/internal/app/config"
 	"github.com/cellblock-run/cellblock/internal/app/server/admit"
+	"github.com/cellblock-run/cellblock/internal/app/server/jails"
 	"github.com/cellblock-run/cellblock/internal/app/server/metrics"
 	"github.com/cellblock-run/cellblock/internal/app/server/runs"
 	"github.com/cellblock-run/cellblock/internal/app/server/share"
@@ -59,6 +60,7 @@ type Server struct {
 	tenants  *tenant.Directory
 	gate     *admit.Gate
 	runs     *runs.Table
+	jails    *jails.Table
 	metrics  *metrics.Metrics
 	health   health
 	draining atomic.Bool
@@ -82,6 +84,7 @@ func New(ctx context.Context, sup *cellblock.Supervisor, options Options) (*Serv
 		return nil, err
 	}
 	s.gate, s.runs = admit.New(s.settings.admission), runs.NewTable(s.sup, s.settings.runs)
+	s.jails = jails.NewTable(s.metrics.Jails(), s.settings.runs.Expire)
 	s.mounts = map[*tenant.Tenant]*mount{}
 	var err error
 	s.tenants, err = tenant.Open(ctx, options.Tenants, tenant.Shared{
@@ -139,6 +142,7 @@ func (s *Server) Serve(ctx context.Context, listener *Listener) error {
 
 	s.gate.Close()
 	s.runs.Close()
+	s.jails.Close()
 	abandon(errDraining)
 	for _, t := range s.tenants.All() {
 		s.unmount(t)
@@ -176,6 +180,7 @@ func (s *Server) drain() {
 	s.runs.Leave()
 	s.gate.Close()
 	s.log.Info().Int64("running", s.gate.Running()).Msg("draining")
+	s.background.Go(s.jails.Close)
 	for deadline := time.Now().Add(s.settings.drain); !s.options.Attached && s.gate.Running()+s.forwarding.Load() > 0 && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
 	}

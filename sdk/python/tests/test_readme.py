@@ -16,5 +16,5 @@ def test_an_example_prints_what_it_says(number, tmp_path):
 
 
 def test_every_method_is_there():
-    for kind in cellblock.Cellblock, cellblock.Session:
+    for kind in cellblock.Cellblock, cellblock.Session, cellblock.Jail, cellblock.Process:
         assert [name for name in vars(kind) if not name.startswith("_") and f"`{name}" not in README] == []

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typedd
 import pytest
 from rig import CHECKOUT
 
-from cellblock import AsyncCellblock, AsyncSession, Decision, types
+from cellblock import AsyncCellblock, AsyncJail, AsyncSession, Decision, types
 from cellblock._fields import camel
 
 SCHEMAS = json.loads((CHECKOUT / "internal/app/server/openapi.json").read_text())["components"]["schemas"]
@@ -42,7 +42,21 @@ def of_hint(hint):
     return None if hint is Any else SCALARS[hint]
 
 
-@pytest.mark.parametrize("name", ["Limits", "Flow", "Frame", "Run", "RunSummary", "WaitingApproval", "Verdict"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Limits",
+        "Flow",
+        "Frame",
+        "Run",
+        "RunSummary",
+        "WaitingApproval",
+        "Verdict",
+        "JailLimits",
+        "JailInfo",
+        "ProcessInfo",
+    ],
+)
 def test_a_type_and_all_that_it_holds(name):
     assert of_hint(getattr(types, name)) == of_schema(SCHEMAS[name])
 
@@ -60,6 +74,8 @@ def test_codes():
         ("OpenRequest", AsyncCellblock.session, {"flows", "profile", "clock"}),
         ("ForkRequest", AsyncSession.fork, set()),
         ("CellRequest", AsyncCellblock.run, {"flows", "source"}),
+        ("JailRequest", AsyncCellblock.jail, set()),
+        ("ProcessRequest", AsyncJail.start, set()),
         ("ApprovalRequest", Decision, {"key"}),
     ],
 )

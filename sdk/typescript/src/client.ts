@@ -6,7 +6,9 @@ import { Daemon, settle } from "./daemon.js";
 import { CellblockError, checkOptions } from "./errors.js";
 import { fileEntries } from "./files.js";
 import type { Callbacks } from "./frame.js";
+import { execOptions, type ExecOptions, Jail, type JailOptions, policyOptions } from "./jail.js";
 import { encode } from "./json.js";
+import type { ExecResult } from "./process.js";
 import type { Result } from "./result.js";
 import { Service } from "./service.js";
 import { cellOptions, type CellOptions, checkCode, checkLimits, checkMetadata, declare, type Opening, refuseApprovals, runPath, Session } from "./session.js";
@@ -74,6 +76,7 @@ export class Cellblock {
   #daemon?: Daemon;
   #restarting?: Promise<void>;
   readonly #sessions = new Set<Session>();
+  readonly #jails = new Set<Jail>();
   readonly #opening = new Set<Promise<unknown>>();
   readonly #closed = new AbortController();
   #closing?: Promise<void>;
@@ -184,7 +187,32 @@ export class Cellblock {
     return (await this.#live()).request({ method: "POST", path: "/v1/smoke", body: encode({ ...fields, source }, "options"), signal });
   }
 
-  /** Closes its sessions, and ends its own daemon. Calls under way reject with the code `closed`. */
+  /** Runs one program in a jail of its own. The options are those of `jail`, and of the jail's `exec`. */
+  async exec(argv: readonly string[], options: ExecOptions & Omit<JailOptions, "metadata" | "keep"> = {}): Promise<ExecResult> {
+    checkOptions("exec", options, [...policyOptions, ...execOptions]);
+    const { ro, rw, allowHosts, limits, files, ...command } = options;
+    const jail = await this.jail({ ro, rw, allowHosts, limits, files, signal: options.signal });
+    return jail.exec(argv, command).finally(() => jail.close());
+  }
+
+  /** Opens a jail, which sees the system's programs, a private /tmp, and only what is asked for here. */
+  async jail(options: JailOptions = {}): Promise<Jail> {
+    const opening = Jail.open(await this.#live(), options, this.#jails, this.#daemon !== undefined).finally(() => this.#opening.delete(opening));
+    this.#opening.add(opening);
+    return unlessAborted(opening, options?.signal);
+  }
+
+  /** Finds a jail that was opened before, by any client of this tenant. */
+  async getJail(id: string): Promise<Jail> {
+    return Jail.find(await this.#live(), id);
+  }
+
+  /** The jails that have all of this metadata, oldest first. */
+  async jails(metadata: Record<string, string> = {}): Promise<wire.JailInfo[]> {
+    return Jail.list(await this.#live(), metadata);
+  }
+
+  /** Closes its sessions and jails, and ends its own daemon. Calls under way reject with the code `closed`. */
   close(): Promise<void> {
     return (this.#closing ??= this.#close());
   }
@@ -196,7 +224,7 @@ export class Cellblock {
   async #close(): Promise<void> {
     const reason = new CellblockError("closed", "The client is closed.");
     this.#closed.abort(reason);
-    const closing = () => Promise.all([...this.#sessions].map((session) => session.close()));
+    const closing = () => Promise.all([...this.#sessions, ...this.#jails].map((each) => each.close()));
     const tidy = Promise.all([closing(), Promise.allSettled(this.#opening).then(closing)]);
     // A service that has stopped answering must not keep the program from ending.
     await unlessAborted(tidy, AbortSignal.timeout(5000)).catch(() => {});

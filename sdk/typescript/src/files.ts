@@ -15,6 +15,13 @@ export function fileEntries(files: Record<string, FileContent> = {}): [string, F
 }
 
 /** @internal */
+export async function toBytes(what: string, content: FileContent): Promise<Uint8Array> {
+  const bytes = typeof content === "string" ? Buffer.from(content) : bytesOf(content instanceof Blob ? await content.arrayBuffer() : content);
+  if (!bytes) throw new TypeError(`${what} must be a string, bytes or a Blob.`);
+  return bytes;
+}
+
+/** @internal */
 export class RunFiles {
   readonly #service: Service;
   readonly #path: string;
@@ -25,8 +32,7 @@ export class RunFiles {
   }
 
   async write(name: string, content: FileContent, giveUp?: AbortSignal): Promise<void> {
-    const body = typeof content === "string" ? Buffer.from(content) : bytesOf(content instanceof Blob ? await content.arrayBuffer() : content);
-    if (!body) throw new TypeError(`The content of the file "${name}" must be a string, bytes or a Blob.`);
+    const body = await toBytes(`The content of the file "${name}"`, content);
     await this.#service.request({ method: "PUT", path: this.#pathOf(name), body, mayCollide: true, giveUp });
   }
 

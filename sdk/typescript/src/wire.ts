@@ -214,9 +214,114 @@ export interface Verdict {
   ms: number;
 }
 
+/** For all of a jail's programs together. A negative `timeMs`, `cpuMs` or `outputBytes` is no bound. */
+export interface JailLimits {
+  /** Its lifetime. */
+  timeMs?: number;
+  cpuMs?: number;
+  memoryBytes?: number;
+  /** Processes and threads. */
+  procs?: number;
+  outputBytes?: number;
+  tmpBytes?: number;
+}
+
+export interface JailRequest {
+  /** Paths of the service's host that it may read. */
+  ro?: string[];
+  /** Those that it may write too. */
+  rw?: string[];
+  /** HOST or HOST:PORT, which it may reach through a proxy. */
+  allowHosts?: string[];
+  limits?: JailLimits;
+  metadata?: Record<string, string>;
+}
+
+export interface JailPolicy {
+  ro: string[];
+  rw: string[];
+  allowHosts: string[];
+  limits: JailLimits;
+  uid: number;
+  gid: number;
+  layers: string[];
+}
+
+export interface JailOutcome {
+  type: "exited" | "signalled" | "killed";
+  code?: number;
+  signal?: string;
+  reason?: string;
+  message?: string;
+}
+
+export interface JailUsage {
+  wallMs: number;
+  cpuMs: number;
+  peakBytes: number;
+}
+
+export interface EgressRefusal {
+  host?: string;
+  reason: "not_allowed" | "private_address" | "bad_request" | "too_many_connections";
+  count: number;
+}
+
+export interface JailInfo {
+  id: string;
+  state: "open" | "ended";
+  created: string;
+  expires?: string;
+  metadata: Record<string, string>;
+  policy: JailPolicy;
+  usage: JailUsage;
+  refused: EgressRefusal[];
+  outcome?: JailOutcome;
+}
+
+export interface ProcessRequest {
+  argv: string[];
+  env?: Record<string, string>;
+  /** From /tmp, its default. */
+  cwd?: string;
+  timeMs?: number;
+  stdin?: unknown;
+  /** Leaves stdin open for `write`. */
+  openStdin?: boolean;
+  /** How much of its latest output the service keeps. Default: 1 MiB. */
+  keepBytes?: number;
+  /** The program waits when `keepBytes` are unread, and no output is dropped. */
+  lossless?: boolean;
+}
+
+export interface ProcessInfo {
+  id: string;
+  argv: string[];
+  state: "running" | "ended";
+  started: string;
+  stdinOpen: boolean;
+  outputBytes: number;
+  outcome?: JailOutcome;
+  usage?: JailUsage;
+  refused?: EgressRefusal[];
+}
+
+export interface Chunk {
+  stream: "stdout" | "stderr";
+  offset: number;
+  data: string;
+}
+
+export interface Output {
+  chunks: Chunk[];
+  next: number;
+  dropped?: number;
+  process?: ProcessInfo;
+}
+
 export interface Error {
   code:
-    | "invalid_request" | "over_ceiling" | "unauthorized" | "forbidden_origin" | "not_found" | "method_not_allowed"
+    | "invalid_request" | "over_ceiling" | "unauthorized" | "forbidden_origin" | "not_granted" | "not_found" | "method_not_allowed"
     | "request_timeout" | "conflict" | "too_large" | "too_many_requests" | "too_many_runs" | "over_cpu_share"
     | "internal" | "overloaded" | "draining" | "unavailable" | "sandbox_unavailable";
   message: string;

@@ -141,9 +141,9 @@ test("the package finds its own daemon, and works for an ordinary user", async (
   if (user.uid) chownSync(HOME, user.uid, user.gid);
   const { ended } = program(`${opening}
     const s = await cb.session({ durable: true, tools: { add: ({ a, b }) => a + b } });
-    console.log((await s.run("return tools.add({a: 1, b: 2})")).value, process.getuid() > 0);
+    console.log((await s.run("return tools.add({a: 1, b: 2})")).value, process.getuid() > 0, (await cb.exec(["cat", "f"], { files: { f: "jailed" } })).stdout);
     await cb.close();`, { folder, env: { HOME }, ...user });
-  assert.deepEqual(await ended, { code: 0, stdout: "3 true\n", stderr: "" });
+  assert.deepEqual(await ended, { code: 0, stdout: "3 true jailed\n", stderr: "" });
 });
 
 test("a store can be a URL", async () => {

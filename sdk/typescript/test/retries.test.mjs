@@ -1,63 +1,17 @@
 // A shared service, behind a proxy that misbehaves.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer, request } from "node:http";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { Cellblock, tool } from "cellblock";
+import { points, proxyTo } from "./proxy.mjs";
 import { event, scratch, serve, token, until } from "./rig.mjs";
 
 const service = await serve();
 after(() => service.stop());
 
-/** Gives a client whose requests each go to `handle`, with their number and what forwards them. */
-async function behindProxy(handle, options) {
-  const seen = [];
-  const server = createServer(async (incoming, response) => {
-    const { method, url, headers, socket } = incoming;
-    const n = seen.push({ method, url, headers, socket }) - 1;
-    const forward = () => request(service.url + url, { method, headers, agent: false }).on("error", () => {});
-    try {
-      const body = await buffer(incoming);
-      const pass = () => forward().end(body).on("response", (answer) => answer.pipe(response.writeHead(answer.statusCode, { ...answer.headers, connection: "keep-alive" })));
-      await handle({ n, url, body, response, forward, pass });
-    } catch {
-      response.destroy();
-    }
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const cb = Cellblock.connect({ url: `http://127.0.0.1:${server.address().port}`, token, ...options });
-  return { cb, seen, close: async () => (await cb.close(), server.close(), server.closeAllConnections()) };
-}
-
-async function cutAnswer({ forward, body, response }, share) {
-  const [answer] = await once(forward().end(body), "response");
-  const whole = await buffer(answer);
-  if (share === undefined || whole.length === 0) return;
-  await new Promise((resolve) => response.writeHead(answer.statusCode, answer.headers).write(whole.subarray(0, share * whole.length), resolve));
-}
-
-// What each does before the client's connection is cut.
-const points = {
-  "before the request": () => {},
-  "within the request": ({ forward, body }) => {
-    if (body.length === 0) return;
-    const outgoing = forward();
-    return new Promise((resolve) => outgoing.write(body.subarray(0, body.length / 2), () => resolve(outgoing.destroy())));
-  },
-  "while the service works": ({ forward, body }) => once(forward().end(body), "finish"),
-  "as the service begins, on both sides": async ({ forward, body }) => {
-    const outgoing = forward().end(body);
-    await once(outgoing, "finish");
-    outgoing.destroy();
-  },
-  "before the answer": (exchange) => cutAnswer(exchange),
-  "after the answer's headers": (exchange) => cutAnswer(exchange, 0),
-  "within the answer": (exchange) => cutAnswer(exchange, 0.5),
-};
+const behindProxy = (handle, options) => proxyTo(service, handle, options);
 
 // Opens a run, and has it take a file, calls, an approval and a second cell.
 async function converse(cb) {

@@ -15,6 +15,7 @@ const (
 	InvalidRequest     Code = "invalid_request"
 	Unauthorized       Code = "unauthorized"
 	ForbiddenOrigin    Code = "forbidden_origin"
+	NotGranted         Code = "not_granted"
 	OverCeiling        Code = "over_ceiling"
 	NotFound           Code = "not_found"
 	MethodNotAllowed   Code = "method_not_allowed"
@@ -38,7 +39,7 @@ func (c Code) Status() int {
 		return http.StatusBadRequest
 	case Unauthorized:
 		return http.StatusUnauthorized
-	case ForbiddenOrigin:
+	case ForbiddenOrigin, NotGranted:
 		return http.StatusForbidden
 	case NotFound:
 		return http.StatusNotFound

@@ -32,7 +32,7 @@ func Configured(file *config.Config, token string) (config.Tenants, error) {
 		t.Inherit(file.Section)
 		tenants[name] = t
 	}
-	sole := config.Tenant{Section: file.Section, Operator: len(tenants) == 0}
+	sole := config.Tenant{Section: file.Section, Jails: file.Jails, Operator: len(tenants) == 0}
 	switch _, named := tenants[Default]; {
 	case token != "" && named:
 		return nil, fmt.Errorf("CELLBLOCK_TOKEN is for the tenant %q, which the config file has too; unset the one or rename the other", Default)
@@ -43,13 +43,13 @@ func Configured(file *config.Config, token string) (config.Tenants, error) {
 	case len(tenants) == 0:
 		sole.UID = new(uint32(os.Geteuid()))
 	default:
-		return tenants, nil
+		return tenants, tenants.LocateGrants()
 	}
 	tenants[Default] = sole
 	if err := tenants.Check(); err != nil {
 		return nil, fmt.Errorf("CELLBLOCK_TOKEN %w", err)
 	}
-	return tenants, nil
+	return tenants, tenants.LocateGrants()
 }
 
 // Shared is what all tenants draw on.

@@ -21,6 +21,8 @@ type Terms struct {
 	Packages *packages.Set
 	// Kit is nil if it renders with the built-in one.
 	Kit *smoke.Kit
+	// Jails is nil if it has no grant.
+	Jails *config.JailGrant
 	// Profile is that of a run whose request names none.
 	Profile cell.Profile
 	// limits are the ceilings that were set. An owner may go over them.
@@ -74,6 +76,7 @@ func (t *Tenant) configure(entry config.Tenant, flows *Flows, own *packages.Set,
 		owner: entry.Owner, RenderLimits: cell.Limits{
 			Time: cmp.Or(entry.Limits.Time, 30*time.Second), MemoryBytes: cmp.Or(entry.Limits.MemoryBytes, 256<<20),
 		},
+		Jails:          entry.Jails,
 		MaxOpenRuns:    cmp.Or(entry.MaxOpenRuns, 512),
 		MaxStoredBytes: cmp.Or(entry.MaxStoredBytes, 1<<30),
 	})
@@ -96,6 +99,7 @@ func (t *Tenant) configure(entry config.Tenant, flows *Flows, own *packages.Set,
 func (t *Tenant) retire() {
 	terms := *t.Terms()
 	terms.Operator, terms.Admin, terms.Flows = false, false, t.newFlows(new(config.Flows))
+	terms.Jails = nil
 	t.setTerms(&terms)
 	t.CPU.Retire()
 	t.queue.Retire()

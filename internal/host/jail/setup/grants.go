@@ -31,6 +31,13 @@ type grant struct {
 	fd       int // what path meant when it was opened
 	stat     unix.Stat_t
 	mapped   int // a mount of it on which the jail's user is its owner, or -1
+	// base is the path whose owner that is: the grant's own, unless it was chosen from a wider one.
+	base     string
+	baseStat unix.Stat_t
+}
+
+func (g *grant) unowned() bool {
+	return !g.writable && (slices.Contains(unowned, g.base) || within(g.base, "/sys"))
 }
 
 func (g *grant) access() access {
@@ -143,7 +150,7 @@ func (g *grant) open() (err error) {
 // have rights of its own.
 func (g *grant) mapOwner(h *host) error {
 	user := h.spawner.Host.User
-	if user == 0 || int(g.stat.Uid) == user || !g.writable && (slices.Contains(unowned, g.path) || within(g.path, "/sys")) {
+	if user == 0 || int(g.baseStat.Uid) == user || g.unowned() {
 		return nil
 	}
 	err := g.mountMapped(h)
@@ -166,7 +173,7 @@ func (g *grant) mountMapped(h *host) error {
 	if err != nil {
 		return os.NewSyscallError("open_tree", err)
 	}
-	err = h.owners.with(h.spawner, int(g.stat.Uid), int(g.stat.Gid), func(namespace *os.File) error {
+	err = h.owners.with(h.spawner, int(g.baseStat.Uid), int(g.baseStat.Gid), func(namespace *os.File) error {
 		return os.NewSyscallError("mount_setattr", unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &unix.MountAttr{
 			Attr_set: g.access().attributes | unix.MOUNT_ATTR_IDMAP, Propagation: unix.MS_PRIVATE, Userns_fd: uint64(namespace.Fd()),
 		}))

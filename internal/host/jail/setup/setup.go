@@ -39,6 +39,7 @@ const (
 // Plan is what to build.
 type Plan struct {
 	ReadOnly, ReadWrite []string
+	Within              []string
 	TmpBytes            int64
 	Threads             int
 	// ProxyPort, unless it is 0, gets a listener on the jail's loopback.
@@ -150,7 +151,10 @@ func (j *Jail) CloseFiles() {
 // build does its own share of the work while init's runtime starts.
 func (j *Jail) build(h *host, plan Plan, grants []*grant) (err error) {
 	for _, g := range grants {
-		if err := g.mapOwner(h); err != nil {
+		if err = g.findBase(plan.Within, h.spawner.Host.User); err == nil {
+			err = g.mapOwner(h)
+		}
+		if err != nil {
 			return fmt.Errorf("%w: %w", ErrPolicy, err)
 		}
 	}

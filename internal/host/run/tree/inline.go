@@ -27,7 +27,7 @@ func (files *Inline) UnmarshalJSON(data []byte) error {
 	for *files = nil; decoder.More(); {
 		token, _ := decoder.Token()
 		name, _ := token.(string)
-		var content inlineContent
+		var content InlineContent
 		full, err := Resolve(name)
 		switch {
 		case len(*files) == cell.MaxFiles:
@@ -54,9 +54,11 @@ func (files Inline) All(yield func(string, io.Reader) bool) {
 	}
 }
 
-type inlineContent []byte
+// InlineContent is bytes that a request gives as a string, or as {"$bytes":"base64"}.
+type InlineContent []byte
 
-func (c *inlineContent) UnmarshalJSON(data []byte) error {
+// UnmarshalJSON implements json.Unmarshaler.
+func (c *InlineContent) UnmarshalJSON(data []byte) error {
 	if text := ""; data[0] == '"' && json.Unmarshal(data, &text) == nil {
 		*c = []byte(text)
 		return nil

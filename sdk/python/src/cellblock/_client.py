@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from . import _daemon, _fields
 from ._http import Address, parse_url
+from ._jails import AsyncJails
 from ._results import Result
 from ._runtime import Runtime
 from ._service import Request, Service, post
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from ssl import SSLContext
 
 
-class AsyncCellblock:
+class AsyncCellblock(AsyncJails):
     """A client for asyncio. It starts a daemon of its own, unless it is given a service's URL.
 
     Args:

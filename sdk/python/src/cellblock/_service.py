@@ -120,6 +120,9 @@ class Service:
                 wait, lost = pause, True
                 allowed = patience if self._answered or connection else min(patience, BRIEF_SECONDS)
             except CellblockError as error:
+                # The client's own host will be no more able to confine anything in a moment.
+                if daemon and error.code == "sandbox_unavailable":
+                    raise
                 # The service may not yet have noticed that an upload was cut.
                 overtook = repeated and request.method == "PUT" and error.code == "conflict"
                 # The daemon of a program that was killed takes a moment to let go of its runs.

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Coroutine, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from ._client import AsyncCellblock
 from ._daemon import StrPath
+from ._jails import AsyncJail, AsyncProcess, Chunk
 from ._results import Result
 from ._runtime import BLOCKING, Runtime, finish
 from ._session import AsyncSession
 from ._tools import Tools
-from .types import Limits
+from .types import JailPolicy, Limits
 
 if TYPE_CHECKING:
     from ssl import SSLContext
@@ -72,6 +73,53 @@ class Session:
         self.close()
 
 
+class Process:
+    """A program in a jail, with all that it starts."""
+
+    def __init__(self, starting: Coroutine[Any, Any, AsyncProcess]) -> None:
+        self._inner = finish(starting)
+        self.id = self._inner.id
+
+    def output(self, offset: int = 0) -> Iterator[Chunk]:
+        """Gives its output as it comes, until it ends. A gap in the offsets is output that was no longer kept."""
+        ended = None
+        while not ended:
+            chunks, offset, ended = finish(self._inner._read(offset))
+            yield from chunks
+
+    status = _blocking(AsyncProcess.status)
+    wait = _blocking(AsyncProcess.wait)
+    kill = _blocking(AsyncProcess.kill)
+    write = _blocking(AsyncProcess.write)
+    close_stdin = _blocking(AsyncProcess.close_stdin)
+    delete = _blocking(AsyncProcess.delete)
+
+
+class Jail:
+    """A private /tmp and the granted paths and hosts, for any number of programs."""
+
+    def __init__(self, inner: AsyncJail) -> None:
+        self._inner = finish(inner._open())
+        self.id: str = inner.id
+        self.policy: JailPolicy = inner.policy
+
+    exec = _blocking(AsyncJail.exec)
+    start = _wrapped(AsyncJail.start, Process)
+    process = _wrapped(AsyncJail.process, Process)
+    processes = _blocking(AsyncJail.processes)
+    write_file = _blocking(AsyncJail.write_file)
+    read_file = _blocking(AsyncJail.read_file)
+    status = _blocking(AsyncJail.status)
+    close = _blocking(AsyncJail.close)
+    destroy = _blocking(AsyncJail.destroy)
+
+    def __enter__(self) -> Jail:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
 class _BlockingClient(AsyncCellblock):
     def _runtime(self) -> Runtime:
         return BLOCKING
@@ -124,6 +172,10 @@ class Cellblock:
     approvals = _blocking(AsyncCellblock.approvals)
     declarations = _blocking(AsyncCellblock.declarations)
     smoke = _blocking(AsyncCellblock.smoke)
+    exec = _blocking(AsyncCellblock.exec)
+    jail = _wrapped(AsyncCellblock.jail, Jail)
+    get_jail = _wrapped(AsyncCellblock.get_jail, Jail)
+    jails = _blocking(AsyncCellblock.jails)
     close = _blocking(AsyncCellblock.close)
 
     def __enter__(self) -> Cellblock:

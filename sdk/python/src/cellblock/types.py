@@ -7,6 +7,7 @@ ErrorCode = Literal[
     "over_ceiling",
     "unauthorized",
     "forbidden_origin",
+    "not_granted",
     "not_found",
     "method_not_allowed",
     "request_timeout",
@@ -209,3 +210,92 @@ class Flow(TypedDict, total=False):
     idempotent: bool
     approval: bool
     pausesClock: bool
+
+
+Stream = Literal["stdout", "stderr"]
+
+
+class JailLimits(TypedDict, total=False):
+    """For all of a jail's programs together. The service's own spelling is taken too."""
+
+    time_ms: int
+    cpu_ms: int
+    memory_bytes: int
+    procs: int
+    output_bytes: int
+    tmp_bytes: int
+
+
+class LimitsInForce(TypedDict, total=False):
+    timeMs: int
+    cpuMs: int
+    memoryBytes: int
+    procs: int
+    outputBytes: int
+    tmpBytes: int
+
+
+class JailPolicy(TypedDict):
+    ro: list[str]
+    rw: list[str]
+    allowHosts: list[str]
+    limits: LimitsInForce
+    uid: int
+    gid: int
+    layers: list[str]
+
+
+class _JailOutcome(TypedDict):
+    type: Literal["exited", "signalled", "killed"]
+
+
+class JailOutcome(_JailOutcome, total=False):
+    code: int
+    signal: str
+    reason: str
+    message: str
+
+
+class JailUsage(TypedDict):
+    wallMs: float
+    cpuMs: float
+    peakBytes: int
+
+
+class _EgressRefusal(TypedDict):
+    reason: Literal["not_allowed", "private_address", "bad_request", "too_many_connections"]
+    count: int
+
+
+class EgressRefusal(_EgressRefusal, total=False):
+    host: str
+
+
+class _JailInfo(TypedDict):
+    id: str
+    state: Literal["open", "ended"]
+    created: str
+    metadata: dict[str, str]
+    policy: JailPolicy
+    usage: JailUsage
+    refused: list[EgressRefusal]
+
+
+class JailInfo(_JailInfo, total=False):
+    expires: str
+    outcome: JailOutcome
+
+
+class _ProcessInfo(TypedDict):
+    id: str
+    argv: list[str]
+    state: Literal["running", "ended"]
+    started: str
+    stdinOpen: bool
+    outputBytes: int
+
+
+class ProcessInfo(_ProcessInfo, total=False):
+    outcome: JailOutcome
+    usage: JailUsage
+    refused: list[EgressRefusal]
