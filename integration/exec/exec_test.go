@@ -34,7 +34,7 @@ func TestGrantsAndTheDirectory(t *testing.T) {
 
 func TestExitCodes(t *testing.T) {
 	eachUser(t, func(u user) {
-		u.want(u.shell(`mkdir bin && cd bin && printf '#!/bin/sh\necho ran' > tool && printf '#!/bin/sh\r\n' > crlf && echo true > bare && chmod +x * && touch plain`), 0, "")
+		u.want(u.shell(`mkdir bin && cd bin && printf '#!/bin/sh\necho ran' > tool && printf '#!/bin/sh\r\n' > crlf && echo true > bare && chmod +x * && touch plain && ln -s tool alias`), 0, "")
 		u.want(u.exec("sh", "-c", "echo out; echo err >&2; exit 2"), 2, "out\n", "err\n")
 		u.want(u.exec("sh", "-c", "kill -SEGV $$"), 139, "")
 		u.want(u.exec("--ro", "bin", "--env", "PATH=/bin:"+u.dir+"/bin", "tool"), 0, "ran\n")
@@ -46,7 +46,7 @@ func TestExitCodes(t *testing.T) {
 		u.want(u.exec("--ro", "bin", "bin/crlf"), 127, "", "interpreter")
 		u.want(u.exec("bin/tool"), 127, "", "--ro "+u.dir+"/bin,")
 		u.want(u.shell(`PATH="$PWD/bin" $S exec tool`), 127, "", "--ro "+u.dir+"/bin,")
-		u.want(u.shell(`PATH="$PWD/bin" $S exec --ro bin tool`), 127, "", "run it as "+u.dir+"/bin/tool")
+		u.want(u.shell(`PATH="$PWD/bin" $S exec --ro bin alias`), 127, "", "run it as "+u.dir+"/bin/alias")
 		for _, bad := range [][]string{
 			{"--ro", "absent"}, {"--rw", "/"}, {"--time", "5"}, {"--memory", "none"}, {"--procs", "0"}, {"--env", "UNSET"}, {"--env", "=1"},
 			{"--allow-host", "*.example"}, {"--require", "moat"}, {"--jsn"},

@@ -123,10 +123,7 @@ func startAdvice(ctx context.Context, j *jail.Jail, c jail.Command, err error) s
 	if bare && view.Find(ctx, j, name, c.Env) != "" || !bare && view.Has(ctx, j, inJail) {
 		return "; the file is there, but not its interpreter: grant that with --ro, and see that the #! line has no CRLF"
 	}
-	onHost, err := exec.LookPath(name)
-	if err == nil {
-		onHost, err = view.Resolve(onHost)
-	}
+	onHost, err := findOnHost(name)
 	switch {
 	case err == nil && view.Has(ctx, j, onHost):
 		return "; run it as " + onHost
@@ -139,4 +136,17 @@ func startAdvice(ctx context.Context, j *jail.Jail, c jail.Command, err error) s
 		return "; write ./" + name
 	}
 	return ""
+}
+
+// findOnHost follows links, but keeps the name of one to a file beside it, by which such a program knows its job.
+func findOnHost(name string) (string, error) {
+	found, err := exec.LookPath(name)
+	if err != nil {
+		return "", err
+	}
+	target, err := view.Resolve(found)
+	if folder, _ := view.Resolve(filepath.Dir(found)); folder == filepath.Dir(target) {
+		return filepath.Join(folder, filepath.Base(found)), err
+	}
+	return target, err
 }
