@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/cellblock-run/cellblock/internal/app/ahead"
+	_ "github.com/cellblock-run/cellblock/internal/app/ahead/jailahead"
 	"github.com/cellblock-run/cellblock/internal/app/cli"
 	_ "github.com/cellblock-run/cellblock/internal/shared/hugeheap"
 )

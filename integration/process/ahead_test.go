@@ -94,7 +94,7 @@ func TestStartsAreHastenedBeforeTheCostlyInitialisers(t *testing.T) {
 	cmd := testrig.Command(t, "run", "-e", "ctx.done(3)")
 	cmd.Env = append(cmd.Env, "GODEBUG=inittrace=1")
 	trace := testrig.Exec(t, cmd).Stderr
-	for first, then := range map[string]string{"/hugeheap/advise @": "init os @", "/app/ahead @": "/protobuf/reflect/protodesc @"} {
+	for first, then := range map[string]string{"/hugeheap/advise @": "init os @", "/app/ahead @": "/protobuf/reflect/protodesc @", "/jailahead @": "/go-plugin @"} {
 		if _, after, _ := strings.Cut(trace, first); !strings.Contains(after, then) {
 			t.Errorf("%q does not come before %q in:\n%s", first, then, trace)
 		}

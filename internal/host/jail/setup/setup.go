@@ -11,7 +11,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -63,44 +62,6 @@ type Jail struct {
 	Landlock int
 }
 
-// host is what all jails of this process share. Its threads last as long as the process,
-// since a jail dies with the thread that forked it.
-type host struct {
-	spawner  *spawn.Spawner
-	owners   ownerMap
-	landlock int      // the kernel's ABI, or 0
-	copied   *os.File // of our executable, where there is no Landlock
-}
-
-var shared struct {
-	sync.Mutex
-	*host
-}
-
-func thisHost() (*host, error) {
-	shared.Lock()
-	defer shared.Unlock()
-	if shared.host != nil {
-		return shared.host, nil
-	}
-	spawner, err := spawn.New()
-	if err != nil {
-		return nil, err
-	}
-	if err := fit(spawner.Host); err != nil {
-		return nil, err
-	}
-	h := &host{spawner: spawner}
-	// A script that begins with #!/proc/self/exe would run init's executable, and so show it to the jail. Only Landlock refuses that.
-	if h.landlock, err = landlock.ABI(); err != nil {
-		if h.copied, err = spawn.CopySelf(); err != nil {
-			return nil, fmt.Errorf("without Landlock, a jail needs a copy of this program in memory: %w. Turn Landlock on with the kernel's lsm= option", err)
-		}
-	}
-	shared.host = h
-	return h, nil
-}
-
 // Start builds a jail.
 func Start(ctx context.Context, plan Plan) (*Jail, error) {
 	j := &Jail{UID: os.Geteuid(), GID: os.Getegid()}
@@ -122,7 +83,7 @@ func Start(ctx context.Context, plan Plan) (*Jail, error) {
 	if user := h.spawner.Host.User; user != 0 {
 		j.UID, j.GID = user, user
 	}
-	if j.Init, err = h.spawner.StartInit(pid1.Environment(), h.copied); err != nil {
+	if j.Init, err = h.startInit(); err != nil {
 		return nil, fmt.Errorf("%w: %w%s", ErrUnavailable, err, remedy("", err))
 	}
 	bounded, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("%w: it was not built in %v", ErrUnavailable, patience))
