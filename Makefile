@@ -111,7 +111,7 @@ postgres:
 # What the tests run in jails.
 programs: compiler
 	@scripts/need git git
-	@scripts/need python3 python3
+	@scripts/need python3 /usr/bin/python3 /usr/local/bin/python3
 
 # The race detector links with it.
 compiler:

@@ -97,6 +97,8 @@ func passes(t *testing.T, cmd *exec.Cmd) {
 	}
 }
 
+const ordinaryUser = 4321
+
 func TestAllOfItHoldsForAnOrdinaryUser(t *testing.T) {
 	t.Parallel()
 	if os.Geteuid() != 0 {
@@ -109,7 +111,7 @@ func TestAllOfItHoldsForAnOrdinaryUser(t *testing.T) {
 	ok(t, exec.Command("install", "-m", "755", must(os.Executable()), dir+"/test").Run())
 	cmd := exec.Command(dir + "/test")
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH")}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 4321, Gid: 4321}}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: ordinaryUser, Gid: ordinaryUser}}
 	passes(t, cmd)
 }
 
@@ -170,6 +172,20 @@ func TestNoJailOutlivesAKilledSupervisor(t *testing.T) {
 		if time.Now().After(deadline) {
 			t.Fatal("its programs live on")
 		}
+	}
+}
+
+func TestAKillThatInitCannotCarryOutEndsTheJail(t *testing.T) {
+	t.Parallel()
+	if os.Getenv("CELLBLOCK_LONG") == "" {
+		t.Skip("it waits 10 s")
+	}
+	j, mark := open(t, jail.Policy{}), newMark()
+	p := ready(t, j, sh("echo; read never </dev/ptmx", mark))
+	// The program's parent is init.
+	ok(t, syscall.Kill(int(must(bearing(mark)[0].Status()).Number("PPid")), syscall.SIGSTOP))
+	if p.Kill(); marked(mark) != 0 || j.Outcome().Reason != jail.KilledCrash {
+		t.Errorf("%d processes are left, and the jail has %+v", marked(mark), j.Outcome())
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,6 +38,9 @@ print(os.isatty(pty.openpty()[1]), subprocess.run(["true"]).returncode)`).prints
 	})
 	t.Run("node", func(t *testing.T) {
 		t.Parallel()
+		if _, err := exec.LookPath("node"); err != nil && os.Geteuid() == ordinaryUser {
+			t.Skip("node is installed for root alone")
+		}
 		node, ro := installed("node", "-p", "process.execPath")
 		// It reserves gigabytes for WebAssembly, which must not count.
 		run(t, jail.Policy{ReadOnly: ro, Limits: jail.Limits{MemoryBytes: 200 << 20}}, jail.Command{Argv: []string{node, "-e", `
@@ -189,12 +193,11 @@ func TestCancellingRunKills(t *testing.T) {
 
 func TestKillEndsOneWholeTree(t *testing.T) {
 	t.Parallel()
-	j := open(t, jail.Policy{})
+	j := open(t, jail.Policy{Limits: jail.Limits{Procs: 2000}})
 	running, finished, other := newMark(), newMark(), newMark()
 	bystander := ready(t, j, sh(daemons+"echo; exec sleep 100", other))
 	// A chain of processes, each of which forks and exits, never has one pid for long.
-	hopper := `; hop() { hop & }; hop; echo; sleep 100`
-	first := ready(t, j, sh(daemons+`ulimit -w 0 2>/dev/null`+hopper, running))
+	first := ready(t, j, sh(daemons+`hop() { hop & }; hop; echo; sleep 100`, running))
 	second := ready(t, j, sh(daemons+"sleep 100 & echo", finished))
 	if result := must(second.Wait(t.Context())); result.Outcome.ExitCode() != 0 || marked(finished) == 0 {
 		t.Fatalf("got %+v, want its daemon to go on", result.Outcome)

@@ -36,7 +36,7 @@ const (
 	KilledOutput   Reason = "output"
 	// KilledCancelled: by Kill, by Close, or by the end of Run's context.
 	KilledCancelled = cell.KilledCancelled
-	// KilledCrash: something outside ended the jail's first process.
+	// KilledCrash: the jail's first process was ended from outside, or did not carry out a kill.
 	KilledCrash = cell.KilledCrash
 )
 

@@ -24,6 +24,8 @@ const DefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 // home is the directory of a Command that names none, and of relative paths.
 const home = "/tmp"
 
+const killPatience = 10 * time.Second
+
 // Command is a program to run. No shell reads any of it.
 type Command struct {
 	// Argv[0] is a path in the jail, or a name to look for in the PATH of Env.
@@ -223,13 +225,19 @@ func (p *Process) Signal(signal syscall.Signal) error {
 }
 
 // Kill ends the program and all its descendants, daemons included, even if the program
-// itself has ended. It returns once they are gone. The jail's other programs go on.
+// itself has ended. It returns once they are gone. The jail's other programs go on,
+// unless that takes 10 s: then the whole jail is ended.
 func (p *Process) Kill() { p.kill(killed(KilledCancelled, "the program was killed")) }
 
 func (p *Process) kill(cause Outcome) {
 	p.mu.Lock()
 	p.cause = cmp.Or(p.cause, cause)
 	p.mu.Unlock()
+	// A program can hold init up, as by stopping a child of its before that has run. It must still die.
+	stuck := time.AfterFunc(killPatience, func() {
+		p.jail.end(killed(KilledCrash, "the jail was ended, since one of its programs could not be killed in %v", killPatience))
+	})
+	defer stuck.Stop()
 	if _, err := p.jail.call(context.Background(), pid1.Message{Op: pid1.Kill, Nums: []uint64{p.id}}, nil); err != nil {
 		p.jail.Close() // it is ending already, or init can't be reached
 	}

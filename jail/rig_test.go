@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/cellblock-run/cellblock/internal/shared/landlock"
+	"github.com/cellblock-run/cellblock/internal/shared/procfs"
 	"github.com/cellblock-run/cellblock/jail"
 )
 
@@ -128,14 +129,16 @@ func folder(t *testing.T, files ...string) string {
 	return dir
 }
 
-// marked counts the host's processes that have mark among their arguments.
-func marked(mark string) (n int) {
+func marked(mark string) int { return len(bearing(mark)) }
+
+// bearing finds the host's processes that have mark among their arguments.
+func bearing(mark string) (found []procfs.Dir) {
 	for _, path := range must(filepath.Glob("/proc/[0-9]*/cmdline")) {
 		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(mark)) {
-			n++
+			found = append(found, procfs.Dir(filepath.Dir(path)))
 		}
 	}
-	return n
+	return found
 }
 
 // daemons leaves a process in a new session, with no parent, variable or stream. It has $1 among its arguments.

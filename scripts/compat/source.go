@@ -15,7 +15,7 @@ import (
 // roots are the internal types that users meet as JSON, each with the name that
 // the record knows it by. Every public type with a json tag counts too.
 var roots = map[string]string{
-	"config.Config": "config", "cli.copied": "cli.Copied", "doctor.Report": "doctor", "refusal.Error": "http.Error", "cell.limitsJSON": "cell.Limits",
+	"config.Config": "config", "cli.copied": "cli.Copied", "doctor.Report": "doctor", "refusal.Error": "http.Error", "cell.limitsJSON": "cell.Limits", "jail.limitsJSON": "jail.Limits",
 	"server.runRequest": "http.RunRequest", "server.openRequest": "http.OpenRequest", "server.smokeRequest": "http.SmokeRequest",
 	"server.event": "http.Event", "runs.View": "http.Run", "runs.Summary": "http.RunSummary", "runs.Result": "http.Result",
 	"server.runsPage": "http", "server.approvalsPage": "http", "server.forkRequest": "http.ForkRequest",

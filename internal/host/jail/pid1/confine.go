@@ -1,6 +1,7 @@
 package pid1
 
 import (
+	"errors"
 	"syscall"
 	"unsafe"
 )
@@ -23,7 +24,7 @@ func (j *jail) confine(m Message) *failure {
 		return failed("open /dev/null", err)
 	}
 	segments, err := j.openat(j.proc, "sysvipc/shm", syscall.O_RDONLY, 0, 0)
-	if err == syscall.ENOENT { // a kernel without System V's calls
+	if errors.Is(err, syscall.ENOENT) { // a kernel without System V's calls
 		segments, err = j.openat(atCWD, "/dev/null", syscall.O_RDONLY, 0, 0)
 	}
 	if err != nil {
@@ -105,7 +106,7 @@ func (j *jail) dropRights(user int, filter string) *failure {
 
 func dropCapabilities(user int) error {
 	for capability := uintptr(0); ; capability++ {
-		if err := prctl(syscall.PR_CAPBSET_DROP, capability); err == syscall.EINVAL {
+		if err := prctl(syscall.PR_CAPBSET_DROP, capability); errors.Is(err, syscall.EINVAL) {
 			break
 		} else if err != nil {
 			return err
@@ -114,7 +115,7 @@ func dropCapabilities(user int) error {
 	header, none := [2]uint32{0x20080522}, [6]uint32{}
 	if user != 0 {
 		// Some user namespaces forbid setgroups. The groups then stay.
-		if err := check(syscall.RawSyscall(syscall.SYS_SETGROUPS, 0, 0, 0)); err != nil && err != syscall.EPERM {
+		if err := check(syscall.RawSyscall(syscall.SYS_SETGROUPS, 0, 0, 0)); err != nil && !errors.Is(err, syscall.EPERM) {
 			return err
 		}
 		if err := syscall.Setresgid(user, user, user); err != nil {

@@ -1,6 +1,9 @@
 package pid1
 
-import "syscall"
+import (
+	"errors"
+	"syscall"
+)
 
 // Op says what a message asks or tells. Its comment gives Texts; Nums; FDs.
 type Op uint64
@@ -113,7 +116,7 @@ func (m Message) Send(sendmsg func(data, control []byte) (int, error)) error {
 		n, err := sendmsg(data, control)
 		if err == nil {
 			data, control = data[n:], nil
-		} else if err != syscall.EINTR {
+		} else if !errors.Is(err, syscall.EINTR) {
 			return err
 		}
 	}
@@ -131,7 +134,7 @@ func Receive(recvmsg func(data, control []byte) (n, controlBytes int, err error)
 		for rest := data; len(rest) > 0; {
 			n, controlBytes, err := recvmsg(rest, control)
 			switch {
-			case err == syscall.EINTR:
+			case errors.Is(err, syscall.EINTR):
 				continue
 			case err != nil:
 				return nil, err

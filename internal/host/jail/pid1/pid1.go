@@ -8,6 +8,7 @@
 package pid1
 
 import (
+	"errors"
 	"sync"
 	"syscall"
 )
@@ -67,7 +68,7 @@ func failed(what string, err error) *failure {
 	if err == nil {
 		return nil
 	}
-	errno, _ := err.(syscall.Errno) //nolint:errorlint // package syscall wraps nothing
+	errno, _ := errors.AsType[syscall.Errno](err)
 	return &failure{what, errno}
 }
 

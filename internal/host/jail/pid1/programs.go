@@ -1,6 +1,7 @@
 package pid1
 
 import (
+	"errors"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -82,7 +83,7 @@ func (j *jail) find(name, search string) (string, error) {
 		}
 		if err := j.runnable(dir + "/" + name); err == nil {
 			return dir + "/" + name, nil
-		} else if err == syscall.EACCES {
+		} else if errors.Is(err, syscall.EACCES) {
 			worst = err
 		}
 	}
@@ -131,7 +132,7 @@ func (j *jail) lendLimits(tree uint64) (restore func(), err error) {
 // treeOf gives 0 for a process that has gone.
 func (j *jail) treeOf(pid int) uint64 {
 	var mark syscall.Rlimit
-	if err := j.limit(pid, rlimitLocks, nil, &mark); err != nil && err != syscall.ESRCH {
+	if err := j.limit(pid, rlimitLocks, nil, &mark); err != nil && !errors.Is(err, syscall.ESRCH) {
 		syscall.Exit(1) // a process that no kill could find must not live
 	}
 	return mark.Cur
@@ -199,7 +200,7 @@ func (j *jail) sweep() {
 
 func (j *jail) reap() {
 	for {
-		if _, err := endedChild(0); err == syscall.ECHILD {
+		if _, err := endedChild(0); errors.Is(err, syscall.ECHILD) {
 			<-j.started
 			continue
 		}

@@ -1,6 +1,7 @@
 package pid1
 
 import (
+	"errors"
 	"syscall"
 	"unsafe"
 )
@@ -67,7 +68,7 @@ func (j *jail) parent(path string) (dir int, name string, err error) {
 // ensure opens a folder or file, which it makes if there is none.
 func (j *jail) ensure(dir int, name string, kind uint32) (int, error) {
 	fd, err := j.openat(dir, name, oPath, 0, resolveNoSymlinks)
-	if err != syscall.ENOENT {
+	if !errors.Is(err, syscall.ENOENT) {
 		return fd, err
 	}
 	if kind == syscall.S_IFDIR {

@@ -1,6 +1,7 @@
 package pid1
 
 import (
+	"errors"
 	"runtime"
 	"syscall"
 	"unsafe"
@@ -55,7 +56,7 @@ func (j *jail) openat(dir int, path string, flags, mode, resolve uint64) (int, e
 	how := [3]uint64{flags | syscall.O_CLOEXEC, mode, resolve}
 	for {
 		fd, err := result(syscall.Syscall6(sysOpenat2, uintptr(dir), uintptr(c(path)), uintptr(unsafe.Pointer(&how)), unsafe.Sizeof(how), 0, j.key))
-		if err != syscall.EINTR {
+		if !errors.Is(err, syscall.EINTR) {
 			return fd, err
 		}
 	}
