@@ -183,3 +183,19 @@ func forgottenProcesses(t *testing.T, d *daemon, jail string) {
 		t.Errorf("got %+v", r)
 	}
 }
+
+func TestJailsGiveBackTheBytesThatTheyKept(t *testing.T) {
+	t.Parallel()
+	d := grantedDaemon(t, `{}`, `,"maxKeptBytes":1500000`)
+	fill := func(jail string) (process string) {
+		process = d.startIn(jail, shell("head -c 1000000 /dev/zero", `,"openStdin":true`))
+		d.waitFor(process)
+		d.refused("POST", jail+"/processes", shell("true", ""), refusal.TooManyRuns, "maxKeptBytes")
+		return process
+	}
+	jail := d.openJail(`{}`)
+	d.ok("DELETE", fill(jail), "")
+	fill(jail)
+	d.ok("DELETE", jail, "")
+	fill(d.openJail(`{}`))
+}

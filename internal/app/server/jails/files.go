@@ -25,7 +25,7 @@ func (j *Jail) WriteFile(ctx context.Context, key journal.Request, path string, 
 	return repeat, err
 }
 
-// ReadFile's error for a file over maxBytes is jail.ErrTooLarge.
+// ReadFile gives jail.ErrTooLarge for a file over maxBytes.
 func (j *Jail) ReadFile(ctx context.Context, path string, maxBytes int64) ([]byte, fs.FileMode, error) {
 	if err := checkPath(path); err != nil {
 		return nil, 0, err
