@@ -76,12 +76,16 @@ try:
     while n < 100:
         if os.fork() == 0: time.sleep(100)
         n += 1
-except BlockingIOError: print(8 <= n <= 10 or n)`)
+except BlockingIOError: print(7 <= n <= 10 or n)`)
 	j := open(t, policy)
 	runIn(t, j, c).prints(t, "True")
 	var err error
-	for i := 0; err == nil && i < 4; i++ {
+	for i := 0; err == nil && i < 5; i++ {
 		_, err = j.Start(t.Context(), jail.Command{Argv: []string{"sleep", "100"}})
+	}
+	// Init lives through it, with all its garbage to collect.
+	for i := 0; errors.Is(err, jail.ErrFull) && i < 300; i++ {
+		_, err = j.Start(t.Context(), jail.Command{Argv: []string{"true", strings.Repeat("x", 50_000)}})
 	}
 	if !errors.Is(err, jail.ErrFull) {
 		t.Errorf("got %v", err)

@@ -2,6 +2,7 @@ package pid1
 
 import (
 	"errors"
+	"slices"
 	"syscall"
 	"unsafe"
 )
@@ -132,8 +133,11 @@ func dropCapabilities(user int) error {
 	return check(syscall.RawSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0))
 }
 
+// faults are ignored and not handled, so that a true one still ends init. A child resets them.
+var faults = [...]syscall.Signal{syscall.SIGILL, syscall.SIGTRAP, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV, syscall.SIGSYS}
+
 // ignoreSignals keeps programs from ending init. The kernel spares a first process only the signals
-// that have no handler, and those only while no thread blocks them, as one does during a fork.
+// that have no handler, and those only while no thread blocks them, as one does to start another.
 func ignoreSignals() error {
 	type action struct{ handler, flags, restorer, mask uintptr }
 	swap := func(signal syscall.Signal, next, old *action) error {
@@ -147,13 +151,13 @@ func ignoreSignals() error {
 	handle.handler = **(**uintptr)(unsafe.Pointer(&code))
 	for signal := syscall.Signal(1); signal <= 64; signal++ {
 		next := &handle // unlike ignoring, this is not inherited by a program
-		switch signal {
-		case syscall.SIGKILL, syscall.SIGSTOP:
+		switch {
+		case signal == syscall.SIGKILL || signal == syscall.SIGSTOP:
 			continue
-		case syscall.SIGCHLD:
+		case signal == syscall.SIGCHLD:
 			next = &action{}
-		case syscall.SIGILL, syscall.SIGTRAP, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV, syscall.SIGSYS:
-			next = &ignore // so a true fault still ends us. Go resets these in a child.
+		case slices.Contains(faults[:], signal):
+			next = &ignore
 		}
 		if err := swap(signal, next, nil); err != nil {
 			return err

@@ -30,7 +30,7 @@ type kill struct{ request, tree uint64 }
 func (j *jail) start(m Message) *failure {
 	dir, search := m.Texts[0], m.Texts[1]
 	argv, env := m.Texts[2:2+m.Nums[0]], m.Texts[2+m.Nums[0]:]
-	files, given := []uintptr{uintptr(j.null), uintptr(j.null), uintptr(j.null)}, m.FDs
+	files, given := [3]uintptr{uintptr(j.null), uintptr(j.null), uintptr(j.null)}, m.FDs
 	for i := range files {
 		if m.Nums[1]&(1<<i) == 0 {
 			continue
@@ -53,12 +53,8 @@ func (j *jail) start(m Message) *failure {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	restore, err := j.lendLimits(m.ID)
+	pid, err := j.run(m.ID, path, argv, env, files)
 	if err != nil {
-		return failed("set its limits", err)
-	}
-	pid, err := syscall.ForkExec(path, argv, &syscall.ProcAttr{Env: env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
-	if restore(); err != nil {
 		return failed(FailedProgram, err)
 	}
 	j.programs[pid] = &program{tree: m.ID}
@@ -104,29 +100,6 @@ func (j *jail) runnable(path string) error {
 	}
 	const execute = 1
 	return syscall.Access(path, execute)
-}
-
-// lendLimits takes on the two limits that a child must inherit. Init's own threads count
-// against the programs' limit, and between starts it keeps room for more of them.
-func (j *jail) lendLimits(tree uint64) (restore func(), err error) {
-	tasks, err := j.openat(j.proc, "1/task", oPath, 0, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer syscall.Close(tasks)
-	var stat syscall.Stat_t
-	var own syscall.Rlimit
-	if err := syscall.Fstat(tasks, &stat); err != nil {
-		return nil, err
-	}
-	if err := j.limit(0, rlimitThreads, nil, &own); err != nil {
-		return nil, err
-	}
-	if err := j.limit(0, rlimitLocks, &syscall.Rlimit{Cur: tree, Max: ^uint64(0)}, nil); err != nil {
-		return nil, err
-	}
-	theirs := syscall.Rlimit{Cur: min(j.threads+uint64(stat.Nlink)-2, own.Max), Max: own.Max} //nolint:unconvert // narrower on arm64
-	return func() { _ = j.limit(0, rlimitThreads, &own, nil) }, j.limit(0, rlimitThreads, &theirs, nil)
 }
 
 // treeOf gives 0 for a process that has gone.
