@@ -40,6 +40,7 @@ type Component struct {
 	timer    *time.Timer
 	lastWake time.Time
 	called   int
+	overdue  entryTimer
 	// lastSerial is closed when the latest call that is not concurrent has ended.
 	lastSerial chan struct{}
 
@@ -88,6 +89,7 @@ func (c *Component) boot(ctx context.Context, start func() (*check.Conn, error))
 		return err
 	}
 	c.checker = live.New(c.worker, markup.Policy{ImageOrigins: c.options.ImageOrigins}, c.options.Budgets.MemoryBytes)
+	c.worker.Offer = c.offer
 	context.AfterFunc(c.life, func() {
 		c.worker.Close()
 		<-c.worker.Done()
@@ -217,7 +219,7 @@ func (c *Component) entry(kind string, blob []byte) *Stopped {
 		time.Sleep(wire.TimerGap - time.Since(c.lastWake))
 		c.lastWake = time.Now()
 	}
-	defer time.AfterFunc(request.Budget, func() { c.stop(late) }).Stop()
+	defer c.startEntry(request.Budget, func() { c.stop(late) }).Stop()
 
 	c.checker.Begin(kind)
 	for {

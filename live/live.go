@@ -15,6 +15,7 @@ package live
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,6 +55,12 @@ type Options struct {
 	OnEmit      func(*Component, Emitted)
 	OnLog       func(*Component, Log)
 	OnViolation func(*Component, string)
+
+	// OnOffer puts a dialog, a copy, a download or a link to the user. The component
+	// waits for it, outside its budget, so it must not call the component's methods, and
+	// must return when ctx ends. A [Handler] uses its page's bar instead. Default:
+	// confirm answers yes and prompt null, and each offer is a violation.
+	OnOffer func(ctx context.Context, offer Offer) Answer
 }
 
 // Emitted is an event that a component sent to its host. It is untrusted.

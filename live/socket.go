@@ -28,11 +28,16 @@ type pageMessage struct {
 	Error      string   `json:"error,omitempty"`
 	Stopped    string   `json:"stopped,omitempty"`
 	Reload     bool     `json:"reload,omitempty"`
+
+	Offer   *Offer        `json:"offer,omitempty"`
+	Scrolls []wire.Scroll `json:"scrolls,omitempty"`
+	Claims  *wire.Claims  `json:"claims,omitempty"`
 }
 
 // empty reports whether an entry left the page with nothing to do.
 func (m pageMessage) empty() bool {
-	return len(m.Set)+len(m.Gone)+len(m.Violations)+len(m.Error) == 0 && m.Focus == 0 && m.Watch == nil
+	return len(m.Set)+len(m.Gone)+len(m.Violations)+len(m.Error) == 0 && m.Focus == 0 && m.Watch == nil &&
+		len(m.Scrolls) == 0 && m.Claims == nil
 }
 
 // pageEvent is WireEvent in protocol.ts. The guest gets these fields and no others.
@@ -53,14 +58,18 @@ type pageEvent struct {
 		Width  float64 `json:"width"`
 		Height float64 `json:"height"`
 	} `json:"boxes,omitempty"`
+	Gesture *gesture `json:"gesture,omitempty"`
+	// Answer stands alone: it is no event, and goes to the dialog that is open.
+	Answer *Answer `json:"answer,omitempty"`
 }
 
 // A page is one connection. It has one component, and ends it by closing.
 type page struct {
-	conn   *websocket.Conn
-	ctx    context.Context
-	leave  context.CancelFunc
-	events chan pageEvent
+	conn    *websocket.Conn
+	ctx     context.Context
+	leave   context.CancelFunc
+	events  chan pageEvent
+	answers chan Answer
 }
 
 // admit counts a page in, and gives what it is to show.
@@ -97,7 +106,7 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	conn.SetReadLimit(wire.MaxLiveMessage)
-	p := &page{conn: conn, events: make(chan pageEvent, 64)}
+	p := &page{conn: conn, events: make(chan pageEvent, 64), answers: make(chan Answer, 1)}
 	p.ctx, p.leave = context.WithCancel(context.WithoutCancel(r.Context()))
 	defer context.AfterFunc(h.life, p.leave)()
 	var helpers sync.WaitGroup
@@ -127,6 +136,7 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 
 // run shows a component until it stops or ctx ends, and says why it stopped.
 func (h *Handler) run(ctx context.Context, r *http.Request, p *page, options Options) error {
+	options.OnOffer = p.offer
 	c, err := mount(ctx, h.sup, options, p.send)
 	if err != nil {
 		return err
@@ -157,7 +167,11 @@ func (p *page) read() {
 			return
 		}
 		var event pageEvent
-		if json.Unmarshal(data, &event) != nil || event.Type != "resize" && !slices.Contains(eventTypes, event.Type) {
+		if err = json.Unmarshal(data, &event); err == nil && event.Answer != nil {
+			p.answered(*event.Answer)
+			continue
+		}
+		if err != nil || event.Type != "resize" && !slices.Contains(eventTypes, event.Type) && !event.Gesture.fits(event.Type) {
 			_ = p.conn.Close(websocket.StatusUnsupportedData, "The page sent something that is not an event.")
 			return
 		}

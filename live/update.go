@@ -40,6 +40,7 @@ func (c *Component) record(u wire.Update, delta tree.Delta) pageMessage {
 	if c.options.AllowFocus {
 		message.Focus = u.Focus
 	}
+	message.Scrolls, message.Claims = u.Scrolls, u.Claims
 	for _, log := range u.Logs {
 		if log.Level == "uncaught" {
 			message.Error = log.Text

@@ -51,7 +51,10 @@ type Update struct {
 	Set   []Element `json:"set"`
 	Focus int32     `json:"focus"`
 	// Watch, if not nil, replaces the list of elements whose size the component follows.
-	Watch *[]int32 `json:"watch"`
+	Watch   *[]int32 `json:"watch"`
+	Scrolls []Scroll `json:"scrolls"`
+	// Claims, if not nil, replaces the last.
+	Claims *Claims `json:"claims"`
 	// WakeMs is the wait for the first timer, if there is one.
 	WakeMs *float64   `json:"wakeMs"`
 	Calls  []LiveCall `json:"calls"`

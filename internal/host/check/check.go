@@ -46,6 +46,8 @@ type Conn struct {
 	Tree func(wire.TreeOp, []byte) (wire.TreeResult, []byte, error)
 	// Library is told of a package that the realm is about to use. Ask returns its error.
 	Library func(name string) error
+	// Offer puts something to a live component's user. The wait that it reports is added to the budget.
+	Offer func(wire.Offer) (answer wire.Answer, waited time.Duration)
 	// OnPrint gets the text that was kept of a statement of that size.
 	OnPrint   func(path, text string, size int64)
 	OnSkipped func(count int64)
@@ -91,6 +93,10 @@ func (c *Conn) Ask(ctx context.Context, request ipc.Message, budget jail.Budget)
 			request, err = ipc.Message{Kind: wire.KindEntry}, c.Library(string(answer.Blob))
 		case wire.KindTree:
 			request, err = c.tellOfTree(answer)
+		case wire.KindOffer:
+			var waited time.Duration
+			request, waited, err = c.tellOfOffer(answer)
+			deadline = deadline.Add(waited)
 		default:
 			return answer, nil
 		}
@@ -135,6 +141,15 @@ func (c *Conn) tellOfTree(question ipc.Message) (ipc.Message, error) {
 	}
 	result, read, err := c.Tree(op, question.Blob)
 	return wire.Message(wire.KindEntry, result, read), err
+}
+
+func (c *Conn) tellOfOffer(question ipc.Message) (ipc.Message, time.Duration, error) {
+	var offer wire.Offer
+	if err := Decode(question.Kind, question.Body, &offer); err != nil {
+		return ipc.Message{}, 0, c.Lied(err)
+	}
+	answer, waited := c.Offer(offer)
+	return wire.Message(wire.KindAnswer, answer, nil), waited, nil
 }
 
 // Decode reads JSON from an answer of that kind. The error is one for Lied.

@@ -49,6 +49,12 @@ func (c *Channel) Begin(steps int64, deadline time.Time) {
 	c.inst.SetDeadline(deadline)
 }
 
+// Extend moves the deadline on by time that was not the guest's.
+func (c *Channel) Extend(by time.Duration) {
+	c.deadline = c.deadline.Add(by)
+	c.inst.SetDeadline(c.deadline)
+}
+
 // Cut is the limit that has stopped the guest, or "".
 func (c *Channel) Cut() wire.Cut {
 	switch cut := c.inst.Cut(); {

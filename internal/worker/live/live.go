@@ -130,6 +130,8 @@ func (c *Component) host(op string, args []string) string {
 	switch {
 	case op == "now":
 		return strconv.FormatFloat(time.Since(c.mounted).Seconds()*1000, 'f', 1, 64)
+	case op == "offer" && len(args) == 1:
+		return c.offer(args[0])
 	case op == "line" && len(args) == 1:
 		return strconv.Itoa(c.script.Line(args[0]))
 	case op == "fail" && len(args) == 3 && c.end == nil:

@@ -27,7 +27,7 @@ func (c *Checker) lied(how error) *cell.Outcome { return new(c.conn.Lied(how).Ou
 func (c *Checker) Ask(ctx context.Context, request ipc.Message, budget time.Duration, late *cell.Outcome) (update wire.Update, end *cell.Outcome) {
 	answer, err := c.conn.Ask(ctx, request, jail.Budget{Compute: budget, MaxNotes: 64})
 	switch death, died := errors.AsType[*jail.Death](err); {
-	case died && death.Reason == cell.KilledDeadline:
+	case errors.Is(err, check.ErrLate), died && death.Reason == cell.KilledDeadline:
 		return update, late
 	case died && c.conn.Uncompilable(death):
 		return update, c.explain(wire.Failure{Type: wire.FailCompile, Message: "The source is too large or too deeply nested to compile."}, late)

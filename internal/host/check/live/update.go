@@ -27,6 +27,9 @@ type Checker struct {
 	memoryBytes int64
 	// parts and emits count within an entry.
 	parts, emits, logs, inFlight int
+	// offers counts within an entry too, and refused holds what was refused of them.
+	offers  int
+	refused []string
 }
 
 // New checks the component that conn serves, whose heap has that limit.
@@ -36,6 +39,7 @@ func New(conn *check.Conn, policy markup.Policy, memoryBytes int64) *Checker {
 
 // Begin starts an entry of that kind.
 func (c *Checker) Begin(kind string) {
+	c.offers = 0
 	if c.parts, c.emits = 0, 0; kind == wire.KindReply {
 		c.inFlight--
 	}
@@ -59,6 +63,8 @@ func (c *Checker) Apply(u wire.Update) (wire.Update, tree.Delta, *cell.Outcome) 
 	kept := wire.Update{Refused: append(refused, u.Refused...), More: u.More}
 	if u.Watch != nil && len(*u.Watch) <= tree.MaxNodes {
 		kept.Watch = u.Watch
+	} else if u.Watch != nil {
+		kept.Refused = append(kept.Refused, "ResizeObserver: more than 5,000 elements are not followed")
 	}
 	if _, shown := c.Tree.Shown(u.Focus); shown {
 		kept.Focus = u.Focus
@@ -72,6 +78,8 @@ func (c *Checker) Apply(u wire.Update) (wire.Update, tree.Delta, *cell.Outcome) 
 	}
 	c.keepLogs(&kept, u.Logs)
 	c.keepEmits(&kept, u.Emits)
+	c.keepScrolls(&kept, u.Scrolls)
+	kept.Claims, kept.Refused, c.refused = u.Claims, append(kept.Refused, c.refused...), nil
 	for i, text := range kept.Refused {
 		kept.Refused[i] = clip.Text(text, 300)
 	}

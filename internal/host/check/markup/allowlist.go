@@ -35,7 +35,7 @@ type rule uint8
 
 const (
 	plain    rule = iota + 1 // any text
-	inert                    // never shown, and too common in honest markup to report
+	inert                    // never shown, and nothing is lost by that
 	ids                      // ids or names, each of which gets the prefix
 	classes                  // class names, which Tailwind turns into CSS
 	style                    // CSS declarations
@@ -43,6 +43,7 @@ const (
 	link                     // an http, https or mailto URL
 	image                    // a raster data URL, or one on a listed origin
 	tabOrder                 // 0 or -1, so that the host page keeps its own order
+	off                      // never shown, which loses nothing if it says "off"
 )
 
 // An attrRow allows some attributes on some tags: "*" is every tag, and "svg:*" every SVG tag.
@@ -54,13 +55,15 @@ type attrRow struct {
 
 // data-* and the aria-* names that are not listed here are plain.
 var attrRows = []attrRow{
-	{"*", plain, `role title lang dir hidden inert translate spellcheck inputmode enterkeyhint`},
+	{"*", plain, `role title lang dir hidden inert translate spellcheck inputmode enterkeyhint
+		draggable autocapitalize autocorrect`},
 	{"*", ids, `id aria-activedescendant aria-controls aria-describedby aria-details aria-errormessage
 		aria-flowto aria-labelledby aria-owns`},
 	{"*", classes, `class`},
 	{"*", style, `style`},
 	{"*", tabOrder, `tabindex`},
-	{"*", inert, `autofocus autocomplete autocapitalize autocorrect draggable xmlns xmlns:xlink`},
+	{"*", inert, `autofocus xmlns xmlns:xlink`},
+	{"*", off, `autocomplete`},
 
 	{"a", link, `href`},
 	{"a", inert, `target rel`},

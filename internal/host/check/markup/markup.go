@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cellblock-run/cellblock/internal/shared/clip"
@@ -136,9 +137,17 @@ func (p Policy) value(a attr, given string) (value string, keep bool, why string
 		if strings.HasPrefix(given, "-") {
 			return "-1", true, ""
 		}
-		return "0", true, ""
+		if place, _ := strconv.Atoi(given); place > 0 {
+			why = "a place in the tab order is taken as 0"
+		}
+		return "0", true, why
+	case off:
+		if lowerASCII(given) != "off" {
+			why = "the browser's saved entries are never offered"
+		}
+		return "", false, why
 	case link:
-		if u, ok := parseURL(given); ok && (u.Scheme == "mailto" || Origin(given) != "") {
+		if IsLink(given) {
 			return given, true, ""
 		}
 		return "", false, "a link must be http, https or mailto"
@@ -150,6 +159,12 @@ func (p Policy) value(a attr, given string) (value string, keep bool, why string
 	default:
 		return "", false, "the attribute is not allowed"
 	}
+}
+
+// IsLink reports whether a person may be offered the URL.
+func IsLink(rawURL string) bool {
+	u, ok := parseURL(rawURL)
+	return ok && (u.Scheme == "mailto" || Origin(rawURL) != "")
 }
 
 // prefixed leaves a prefixed id alone, so that cleaning twice changes nothing.
