@@ -1,4 +1,4 @@
-// Package live runs an untrusted React component in a confined worker, and lets
+// Package live runs an untrusted React component or HTML page in a confined worker, and lets
 // a program or a person use it.
 //
 //	c, err := live.Mount(ctx, sup, live.Options{Source: source})
@@ -33,7 +33,7 @@ type Options struct {
 	// Source is an artifact, as package smoke takes it.
 	Source string
 	// Name stands for the source in messages, and its extension says how to
-	// read it. Default: "component.tsx".
+	// read it. Default: "component.tsx", which may also hold an HTML page.
 	Name string
 	// Props must encode as a JSON object of at most 64 KiB. Default: none.
 	Props any
@@ -103,7 +103,7 @@ func (o Options) settled() (Options, error) {
 	if len(o.Source) > cell.MaxSourceBytes {
 		return o, fmt.Errorf("the source is %d bytes, and the cap is 4 MiB", len(o.Source))
 	}
-	o.Name = cmp.Or(o.Name, "component.tsx")
+	o.Name = cmp.Or(o.Name, wire.DefaultComponentName)
 	origins := make([]string, len(o.ImageOrigins))
 	var err error
 	for i, given := range o.ImageOrigins {

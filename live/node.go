@@ -100,6 +100,13 @@ func (c *Component) writeHTML(out *strings.Builder, kids []wire.Kid) {
 	}
 }
 
+// Sheets returns the component's checked style sheets, in order. Like HTML, they are for a frame.
+func (c *Component) Sheets() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.checker.Styles.Shown.Sheets)
+}
+
 // Violations lists the first 100 distinct things that the component was refused.
 func (c *Component) Violations() []string {
 	c.mu.Lock()

@@ -21,6 +21,8 @@ const patience = 30 * time.Second
 // pageMessage is PageMessage in guest/kit/src/live/protocol.ts.
 type pageMessage struct {
 	tree.Delta
+	Styles *wire.Styles `json:"styles,omitempty"`
+
 	Focus      int32    `json:"focus,omitempty"`
 	Watch      *[]int32 `json:"watch,omitempty"`
 	Ack        int64    `json:"ack,omitempty"`
@@ -37,7 +39,7 @@ type pageMessage struct {
 // empty reports whether an entry left the page with nothing to do.
 func (m pageMessage) empty() bool {
 	return len(m.Set)+len(m.Gone)+len(m.Violations)+len(m.Error) == 0 && m.Focus == 0 && m.Watch == nil &&
-		len(m.Scrolls) == 0 && m.Claims == nil
+		len(m.Scrolls) == 0 && m.Claims == nil && m.Styles == nil
 }
 
 // pageEvent is WireEvent in protocol.ts. The guest gets these fields and no others.

@@ -41,6 +41,7 @@ func (c *Component) record(u wire.Update, delta tree.Delta) pageMessage {
 		message.Focus = u.Focus
 	}
 	message.Scrolls, message.Claims = u.Scrolls, u.Claims
+	message.Styles = u.Styles
 	for _, log := range u.Logs {
 		if log.Level == "uncaught" {
 			message.Error = log.Text

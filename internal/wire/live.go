@@ -55,6 +55,8 @@ type Update struct {
 	Scrolls []Scroll `json:"scrolls"`
 	// Claims, if not nil, replaces the last.
 	Claims *Claims `json:"claims"`
+	// Styles, if not nil, replaces the last.
+	Styles *Styles `json:"styles"`
 	// WakeMs is the wait for the first timer, if there is one.
 	WakeMs *float64   `json:"wakeMs"`
 	Calls  []LiveCall `json:"calls"`

@@ -3,19 +3,11 @@ import type { PageMessage } from "../src/live/protocol";
 import { Events } from "./events";
 import { Fields } from "./fields";
 import pageCSS from "./live.css";
-import { forShadow, newCompiler } from "./tailwind";
+import { sheetOf, Sheets } from "./sheets";
+import { newCompiler } from "./tailwind";
 import { View } from "./view";
 
-// A compiler keeps every name that it has seen, and a component may make new ones for ever.
-const MAX_CLASSES = 20_000;
-
 const part = (id: string) => document.getElementById(id) as HTMLElement;
-
-function sheetOf(css: string): CSSStyleSheet {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(css);
-  return sheet;
-}
 
 function say(state: "starting" | "live" | "stopped", why = ""): void {
   document.body.dataset.state = part("state").textContent = state;
@@ -23,6 +15,7 @@ function say(state: "starting" | "live" | "stopped", why = ""): void {
 }
 
 function offer(href: string): void {
+  if (href.startsWith("#")) return;
   const link = part("link") as HTMLAnchorElement;
   link.href = href;
   // As the browser reads it, so that a look-alike host shows as what it is.
@@ -42,21 +35,17 @@ async function connect(): Promise<() => void> {
   for (const id of ["violations", "link", "error"]) part(id).replaceChildren();
   listViolations([]);
   const compile = await newCompiler();
-  const classes = new Set<string>();
-  const sheet = sheetOf(forShadow(compile([])));
 
   // A class can style the shadow's host, so the box that confines it is one element further out.
   const box = part("box");
   const host = document.createElement("div");
-  const root = document.createElement("div");
-  root.tabIndex = -1;
-  const shadow = host.attachShadow({ mode: "open" });
-  shadow.adoptedStyleSheets = [sheet, sheetOf(":host > div { min-height: 100%; outline: none }")];
-  shadow.append(root);
+  const sheets = new Sheets(host, compile);
+  const root = sheets.body;
+  const shadow = host.shadowRoot as ShadowRoot;
 
   const socket = new WebSocket(location.href.replace(/^http/, "ws").replace(/#.*/, ""));
   const fields = new Fields();
-  const view = new View(host, root, fields);
+  const view = new View(host, sheets, fields);
   const send = (event: object) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(event));
   const events = new Events({ host, root, box, view, fields, send, offer });
   const stop = (why: string) => {
@@ -70,14 +59,13 @@ async function connect(): Promise<() => void> {
     const message = JSON.parse(data as string) as PageMessage;
     // Asked before the delta, which may remove the element that has the focus.
     const focused = document.hasFocus() && shadow.activeElement !== null;
-    const names = view.apply(message.set ?? [], message.gone ?? []);
-    const fresh = names.filter((name) => classes.size < MAX_CLASSES && !classes.has(name) && classes.add(name));
-    if (fresh.length > 0) sheet.replaceSync(forShadow(compile(fresh)));
+    view.apply(message.set ?? [], message.gone ?? [], message.styles);
     if (message.set && !host.isConnected) {
       box.replaceChildren(host);
       events.watch([]);
       say("live");
     }
+    sheets.settle();
     events.acknowledge(message.ack);
     if (message.watch) events.watch(message.watch);
     if (focused && message.focus) view.element(message.focus)?.focus({ preventScroll: true });

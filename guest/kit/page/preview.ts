@@ -1,5 +1,5 @@
 // Styles the document that the supervisor's markup.Preview gave, for a frame of any width.
-import theme from "../src/ui/theme.css";
+import { coloured, recolour as withTheme } from "./colours";
 import base from "./preview.css";
 import { newCompiler } from "./tailwind";
 
@@ -29,14 +29,6 @@ function fit(body: HTMLElement): void {
   }
 }
 
-/** Older themes keep a colour's channels in a variable, for hsl(var(--chart-1)). Ours keeps the colour. */
-function channelsOfTheme(own: string): (css: string) => string {
-  return (css) =>
-    css.replace(/\b(?:hsl|rgb|oklch)a?\(\s*var\((--[\w-]+)\)\s*(,?)/g, (call, name: string, comma: string) =>
-      theme.includes(`${name}:`) && !own.includes(`${name}:`) ? `rgb(from var(${name}) r g b${comma ? " /" : ""} ` : call,
-    );
-}
-
 /** Lets a rule for a canvas or an image style the gap that stands for it. The checked sheet has no brace or semicolon in a string. */
 function withGaps(css: string): string {
   return css.replace(/[^{};]*[{};]/g, (part) =>
@@ -53,9 +45,10 @@ export async function preview(markup: string): Promise<{ html: string; leftOut: 
 
   let css = base;
   const sheets = [...page.querySelectorAll("style")];
-  const recolour = channelsOfTheme(sheets.map((sheet) => sheet.textContent).join("") + [...page.querySelectorAll("[style]")].map((element) => element.getAttribute("style")).join(";"));
+  const own = sheets.map((sheet) => sheet.textContent).join("") + [...page.querySelectorAll("[style]")].map((element) => element.getAttribute("style")).join(";");
+  const recolour = (css: string) => withTheme(css, (name) => own.includes(`${name}:`));
   for (const sheet of sheets) sheet.textContent = withGaps(recolour(sheet.textContent));
-  for (const name of ["style", "fill", "stroke", "stop-color", "color"]) {
+  for (const name of coloured) {
     for (const element of page.querySelectorAll(`[${name}*="var("]`)) element.setAttribute(name, recolour(element.getAttribute(name) ?? ""));
   }
   if (root.hasAttribute("data-tailwind")) {

@@ -9,19 +9,35 @@ export type Compiler = (names: string[]) => string;
 // Most artifacts were written for Tailwind 3, where buttons had a pointer.
 const base = `@layer base { button:enabled { cursor: pointer } }`;
 
+/** Tailwind 3's `bg-opacity-50` and its kin: for each, the property that it fades, and where that is set. */
+const faded = [
+  ["bg", "background-color", ""], ["text", "color", ""], ["border", "border-color", ""], ["ring", "--tw-ring-color", ""],
+  ["divide", "border-color", " > :where(:not(:last-child))"], ["placeholder", "color", "::placeholder"],
+];
+
+const opacities = faded.map(([kind, property, inside]) => {
+  const opacity = `--tw-${kind}-opacity`;
+  const having = `:where([class*="${kind}-opacity-"])`;
+  return `@layer base { ${having} { ${opacity}: 1 } }
+    @utility ${kind}-opacity-* { ${opacity}: calc(--value(integer) / 100); ${opacity}: --value([number], [percentage]) }
+    @utility ${kind}-* { &${having}${inside} { ${property}: rgb(from --value(--color-*, [color]) r g b / var(${opacity})) } }`;
+}).join("");
+
 // Sonner's own sheet never reaches the page.
 const toasts = `[data-sonner-toaster] { position: fixed; z-index: 50; right: 1rem; bottom: 1rem; display: grid; gap: 0.5rem; width: 20rem }
 [data-sonner-toast] { display: flex; gap: 0.5rem; padding: 1rem; font-size: 0.875rem; border-width: 1px; border-radius: 0.5rem; background: white }`;
 
-export async function newCompiler(): Promise<Compiler> {
-  const compiler = await compile(tailwind + theme + base + toasts);
+/** `variables` are checked declarations that add to the theme. */
+export async function newCompiler(variables = ""): Promise<Compiler> {
+  const compiler = await compile(`${tailwind}${theme}@theme { ${variables} }${base}${opacities}${toasts}`);
   // The supervisor has dropped the names that could load something. This is the second lock, and the CSP the third.
-  return (names) => compiler.build(names).replace(/(?<![\w-])(url|src|image|(-webkit-)?image-set)\(/gi, "refused(");
+  const locked = (names: string[]) => compiler.build(names).replace(/(?<![\w-])(url|src|image|(-webkit-)?image-set)\(/gi, "refused(");
+  // As in Tailwind 3, utilities are in no layer, where an artifact's `* { margin: 0 }` would beat them.
+  return (names) => locked(names).replace("@layer utilities {", "@media all {");
 }
 
-/** Fits a sheet to a shadow tree, which has no :root and ignores @property. */
+/** Fits a sheet to a shadow tree, which ignores @property. */
 export function forShadow(css: string): string {
-  const sheet = css.replace(/:root\s*\{/g, ":host {");
   // Tailwind gives its variables their first values by hand too, but only for old browsers.
-  return sheet.replace(/(@layer properties \{\s*)@supports [^{]*/, "$1@media all ");
+  return css.replace(/(@layer properties \{\s*)@supports [^{]*/, "$1@media all ");
 }

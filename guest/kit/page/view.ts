@@ -1,10 +1,17 @@
 // Shows checked deltas. Nothing here parses markup: elements are made one by one.
-import { ROOT, type WireElement } from "../src/live/protocol";
+import { ROOT, type Styles, type WireElement } from "../src/live/protocol";
 import type { Fields } from "./fields";
+import type { Sheets } from "./sheets";
 
 const SVG = "http://www.w3.org/2000/svg";
 
 type Shown = HTMLElement | SVGElement;
+
+function attrsOf(list: string[] = []): Map<string, string> {
+  const attrs = new Map<string, string>();
+  for (let i = 0; i < list.length; i += 2) attrs.set(list[i], list[i + 1]);
+  return attrs;
+}
 
 export class View {
   private readonly elements = new Map<number, Shown>();
@@ -13,12 +20,12 @@ export class View {
 
   constructor(
     host: HTMLElement,
-    root: HTMLElement,
+    private readonly sheets: Sheets,
     private readonly fields: Fields,
   ) {
-    this.elements.set(ROOT, root);
+    this.elements.set(ROOT, sheets.body);
     // Behind a modal the root takes no pointer events, and they land on the shadow's host.
-    this.ids.set(root, ROOT).set(host, ROOT);
+    this.ids.set(sheets.body, ROOT).set(sheets.html, ROOT).set(host, ROOT);
   }
 
   element(id: number): Shown | undefined {
@@ -34,9 +41,12 @@ export class View {
     return this.attrs.get(link as Shown)?.get("href") ?? "";
   }
 
-  /** Applies a delta, and gives the class names in it. */
-  apply(set: WireElement[], gone: number[]): string[] {
-    const classes: string[] = [];
+  /** Applies a delta, and the styles that came with it. */
+  apply(set: WireElement[], gone: number[], styles?: Styles): void {
+    if (styles) {
+      this.sheets.set(styles);
+      this.setAttrs(this.sheets.html, attrsOf(styles.root));
+    }
     for (const id of gone) {
       const element = this.elements.get(id);
       if (element) this.fields.forget(element);
@@ -44,16 +54,13 @@ export class View {
     }
     const changed = set.map((wire) => {
       const element = this.elements.get(wire.id) ?? this.create(wire);
-      const attrs = new Map<string, string>();
-      for (let i = 0, list = wire.attrs ?? []; i < list.length; i += 2) attrs.set(list[i], list[i + 1]);
+      const attrs = attrsOf(wire.attrs);
       this.fields.want(element, attrs);
       this.setAttrs(element, attrs);
-      for (const name of attrs.get("class")?.split(" ") ?? []) classes.push(name);
       return element;
     });
     // Outer elements come first, so no move can put an element inside itself.
     set.forEach((wire, i) => this.setKids(changed[i], wire.kids ?? []));
-    return classes;
   }
 
   private create({ id, tag, svg }: WireElement): Shown {
@@ -71,9 +78,9 @@ export class View {
     for (const [name, value] of attrs) {
       if (old?.get(name) === value) continue;
       // The CSP refuses a style attribute, but not the style object.
-      if (name === "style") element.style.cssText = value;
+      if (name === "style") element.style.cssText = this.sheets.fit(name, value);
       // A browser connects to a link's host as soon as the link is pressed, so the real URL stays here.
-      else element.setAttribute(name, name === "href" ? "#" : value);
+      else element.setAttribute(name, name === "href" ? "#" : this.sheets.fit(name, value));
     }
     this.attrs.set(element, attrs);
   }

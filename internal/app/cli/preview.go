@@ -35,7 +35,7 @@ func newPreviewCommand(a *app) *cobra.Command {
 	p := &preview{app: a}
 	cmd := &cobra.Command{
 		Use:   "preview FILE",
-		Short: "Show a React component live in the browser, with its code in a worker",
+		Short: "Show a React component or an HTML page live in the browser, with its code in a worker",
 		Long: `Serve a page on loopback that shows the component in FILE, and reload it when FILE changes.
 
 The page's URL is the first line of stdout. Each event that the component emits

@@ -14,6 +14,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/wire"
 	"github.com/cellblock-run/cellblock/internal/worker/channel"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/artifact"
+	"github.com/cellblock-run/cellblock/internal/worker/compile/page"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
@@ -23,6 +24,8 @@ type Component struct {
 	channel *channel.Channel
 	script  *artifact.Script
 	mounted time.Time
+	// page runs the scripts of an HTML page. It is nil for a React component.
+	page *page.Runner
 	// end is set once the guest has said that the component failed.
 	end *wire.Failure
 }
@@ -61,13 +64,13 @@ func (c *Component) enter(kind string, request wire.LiveEntry, blob []byte) (upd
 	deadline := time.Now().Add(request.Budget)
 	if kind == wire.KindMount {
 		c.channel.Compiling("")
-		c.script, err = artifact.Compile(request.Name, string(blob))
+		text, err := c.prepare(request.Name, string(blob))
 		if c.channel.Running(""); err != nil {
 			return "", err
 		}
 		c.inst.SetMemoryLimit(request.MemoryBytes)
 		c.mounted = time.Now()
-		blob = fmt.Appendf(nil, `{"props":%s,"origin":%d,"seed":%d}`, request.Props, c.mounted.UnixMilli(), rand.Int32())
+		blob = fmt.Appendf(nil, `{"props":%s,"origin":%d,"seed":%d,"page":%s}`, request.Props, c.mounted.UnixMilli(), rand.Int32(), text)
 	}
 	c.channel.Begin(0, deadline)
 	switch kind {
@@ -76,11 +79,7 @@ func (c *Component) enter(kind string, request wire.LiveEntry, blob []byte) (upd
 	case wire.KindWake:
 		blob = []byte("null")
 	case wire.KindMount:
-		compiled, err := c.inst.Compile(artifact.File, c.script.Code, engine.Script)
-		if err == nil {
-			_, err = c.inst.Run(compiled)
-		}
-		if err != nil {
+		if err := c.load(); err != nil {
 			return "", err
 		}
 	}
@@ -98,6 +97,11 @@ func (c *Component) enter(kind string, request wire.LiveEntry, blob []byte) (upd
 
 // runJobs reports an unhandled rejection as a browser does: the page goes on.
 func (c *Component) runJobs() error {
+	if c.page != nil {
+		if err := c.page.RunQueued(c.inst); err != nil {
+			return err
+		}
+	}
 	if err := c.inst.RunJobs(); err != nil {
 		return err
 	}
@@ -120,8 +124,11 @@ func (c *Component) judge(err error) *wire.Failure {
 	if fault, ok := errors.AsType[*artifact.Error](err); ok {
 		return &wire.Failure{Type: wire.FailCompile, Message: fault.Message, Line: fault.Line}
 	}
+	if refused, ok := errors.AsType[*page.Refusal](err); ok {
+		return &wire.Failure{Type: wire.FailCompile, Message: refused.Message, Line: refused.Line}
+	}
 	if thrown, ok := errors.AsType[*engine.Exception](err); ok {
-		return &wire.Failure{Type: wire.FailThrew, Name: thrown.Name, Message: thrown.Message, Line: c.script.Line(thrown.Stack)}
+		return &wire.Failure{Type: wire.FailThrew, Name: thrown.Name, Message: thrown.Message, Line: c.line(thrown.Stack)}
 	}
 	return &wire.Failure{Type: wire.FailThrew, Message: err.Error()}
 }
@@ -133,7 +140,7 @@ func (c *Component) host(op string, args []string) string {
 	case op == "offer" && len(args) == 1:
 		return c.offer(args[0])
 	case op == "line" && len(args) == 1:
-		return strconv.Itoa(c.script.Line(args[0]))
+		return strconv.Itoa(c.line(args[0]))
 	case op == "fail" && len(args) == 3 && c.end == nil:
 		line, _ := strconv.Atoi(args[2]) // 0 is no line
 		c.end = &wire.Failure{Type: wire.FailThrew, Name: args[0], Message: args[1], Line: line}

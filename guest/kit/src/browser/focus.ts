@@ -58,7 +58,7 @@ function toggle(details: Element | null): void {
 }
 
 /** Only a link within the page leads anywhere. */
-function follow(link: Element): void {
+export function follow(link: Element): void {
   const href = link.getAttribute("href") ?? "";
   if (href.startsWith("javascript:")) return clock.post(() => attributeHandlers.follow(link, href.slice("javascript:".length)));
   const oldURL = location.href;

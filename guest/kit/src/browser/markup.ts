@@ -12,6 +12,12 @@ function attributesOf(element: Element): Map<string, string> {
   return attributes;
 }
 
+export function startTag(element: Element): string {
+  let html = "<" + element.localName;
+  for (const [name, value] of attributesOf(element)) html += ` ${name}="${escape(value)}"`;
+  return html + ">";
+}
+
 /** Writes nodes as HTML, or gives undefined once that passes `most` characters. */
 export function markup(nodes: Node[], most: number): string | undefined {
   let html = "";
@@ -21,9 +27,7 @@ export function markup(nodes: Node[], most: number): string | undefined {
     else if (node instanceof Text) html += escape(node.data);
     else if (node instanceof HTMLStyleElement) html += `<style>${node.textContent?.replaceAll("</", "<\\/")}</style>`;
     else if (node instanceof Element && node.localName !== "script") {
-      html += "<" + node.localName;
-      for (const [name, value] of attributesOf(node)) html += ` ${name}="${escape(value)}"`;
-      html += ">";
+      html += startTag(node);
       if (empty.has(node.localName)) continue;
       pending.push(`</${node.localName}>`);
       if (node instanceof HTMLTextAreaElement) html += escape(node.value);

@@ -141,10 +141,16 @@ function resolved(element: Element, name: string, depth = 0): string {
   return value.replace(/var\(\s*(--[\w-]+)\s*(?:,((?:\([^)]*\)|[^)])*))?\)/g, (_, variable: string, fallback: string = "") => resolved(element, variable, depth + 1) || fallback.trim());
 }
 
+/** The z-index that a class of Tailwind's gives. Radix copies it to the box that places a menu. */
+function layerOf(element: Element): string | undefined {
+  const match = /(?:^|\s)!?(-?)z-(?:(\d+)|\[(-?\d+)\])!?(?:\s|$)/.exec(element.getAttribute("class") ?? "");
+  return match ? match[1] + (match[2] ?? match[3]) : undefined;
+}
+
 function computedValue(element: HTMLElement, name: string): string {
   if (name === "width" || name === "height") return element.getBoundingClientRect()[name] + "px";
   if (name === "display") return displayOf(element);
-  const own = resolved(element, name) || initial[name];
+  const own = resolved(element, name) || (name === "z-index" && layerOf(element)) || initial[name];
   if (name.startsWith("--")) return own ?? "";
   if (own && name === "transform") return own === "none" ? own : String(new Matrix(own));
   if (own && name.endsWith("color")) return computedColor(own);

@@ -111,7 +111,8 @@ function hasThree(address: Address, url: string): boolean {
   return isExample ? revisionOf(address) < 148 && !url.includes("/ajax/libs/") : revisionOf(address) <= 160;
 }
 
-const accepted = new Set<string>();
+/** The libraries that the page has loaded and that are not run. */
+export const accepted = new Set<string>();
 
 /** Does what <script src> would. A LoadError says why it can't. */
 export function loadScript(url: string, line?: number): void {

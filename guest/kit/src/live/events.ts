@@ -2,6 +2,7 @@
 import { define } from "../browser/define";
 import { click, setNatively } from "../browser/focus";
 import { learn, reportSizes } from "./geometry";
+import { followLocal } from "./page";
 import type { WireEvent } from "./protocol";
 import { elementOf, idOf } from "./tree";
 
@@ -90,8 +91,9 @@ function replayClick(target: HTMLInputElement, event: WireEvent, fromPage: boole
   if (fromPage && cancelled.key) return;
   // The browser passes a label's click on, and submits a form, by itself.
   const ours = event.checked !== undefined || resets(target);
-  if (ours || !fromPage) click(target, fields);
-  else cancelled.click = !target.dispatchEvent(new PointerEvent("click", fields));
+  if (ours || !fromPage) return click(target, fields);
+  cancelled.click = !target.dispatchEvent(new PointerEvent("click", fields));
+  if (!cancelled.click) followLocal(target);
 }
 
 function replayPointer(pointed: Element, event: WireEvent): void {

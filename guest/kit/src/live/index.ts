@@ -13,6 +13,8 @@ import { Providers } from "../providers";
 import { installPointerCapture, movedFocus, replay } from "./events";
 import { installGeometry, watchList } from "./geometry";
 import { answer, emit, installBackend, log, refuse, seal } from "./outbox";
+import { mountPage } from "./page";
+import { changedStyles, installSheets } from "./styles";
 import { changes, container } from "./tree";
 
 let props: object = {};
@@ -67,6 +69,7 @@ function install(origin: number, seed: number): void {
   page.lacks = (what) => refuse(`${what} is not available to a live component`);
   const told = new Set<string>();
   page.inert = (what) => void (told.has(what) || (told.add(what), log("warn", () => `${what} does nothing in a live component`)));
+  installSheets();
   installBackend();
   installGeometry();
   installPointerCapture();
@@ -83,8 +86,9 @@ function show(Component: ComponentType | undefined): void {
 }
 
 const entries: Record<string, (input: never) => void> = {
-  mount(input: { props: object; origin: number; seed: number }) {
+  mount(input: { props: object; origin: number; seed: number; page: string | null }) {
     install(input.origin, input.seed);
+    if (input.page !== null) return mountPage(input.page);
     props = input.props;
     const warn = (message: string) => log("warn", () => message);
     loadArtifact(takeProgram(), warn).then(show).catch(fail);
@@ -111,7 +115,7 @@ Object.assign(native.entries, {
     const [now, next] = [clock.now, clock.nextDue()];
     // A slow animation loses frames, as in a browser, and so stays inside the CPU share.
     clock.frameGap = Math.min(Math.max(16, 4 * (now - began)), 2000);
-    return seal({ set, focus: movedFocus(), watch: watchList(), wakeMs: next === Infinity ? undefined : next - now });
+    return seal({ set, styles: changedStyles(), focus: movedFocus(), watch: watchList(), wakeMs: next === Infinity ? undefined : next - now });
   },
   liveMore: () => seal({ wakeMs: clock.nextDue() === Infinity ? undefined : clock.nextDue() - clock.now }),
 });

@@ -13,6 +13,15 @@ export interface WireElement {
   svg?: boolean;
 }
 
+/** All that styles the tree from outside it, as wire.Styles describes. */
+export interface Styles {
+  sheets?: string[];
+  root?: string[];
+  page?: boolean;
+  tailwind?: boolean;
+  theme?: string[];
+}
+
 /** Where the browser laid an element out, from the corner of the component's box. */
 export interface Box {
   id: number;
@@ -53,6 +62,7 @@ export interface WireEvent {
 export interface PageMessage {
   set?: WireElement[];
   gone?: number[];
+  styles?: Styles;
   focus?: number;
   /** The elements whose size the component follows. */
   watch?: number[];

@@ -1,5 +1,7 @@
 // Finds the elements that changed since the last entry.
+import { forBrowser, mounted } from "./page";
 import { ROOT, type WireElement } from "./protocol";
+import { setAside } from "./styles";
 
 interface Sent {
   id: number;
@@ -42,7 +44,8 @@ export function idOf(element: Tracked): number | undefined {
 export function changes(): WireElement[] {
   walk++;
   changed = [];
-  visit(document.body, 0);
+  // A page may have no body.
+  visit(document.body ?? container, 0);
   if (changed.length > 0) for (const [id, element] of elements) if (element[SENT]?.walk !== walk) elements.delete(id);
   return changed;
 }
@@ -51,6 +54,7 @@ function visit(element: Tracked, depth: number): number {
   let attrs: string[] = [];
   const kids: (number | string)[] = [];
   if (depth < DEEPEST) read(element, attrs, kids, depth);
+  if (mounted.page) attrs = forBrowser(attrs);
   const tag = depth === 0 ? "div" : element.localName;
   if (FIELDS.has(tag)) attrs = withState(element as HTMLInputElement, attrs);
   if (tag === "textarea") kids.length = 0;
@@ -77,7 +81,7 @@ function read(element: Element, attrs: string[], kids: (number | string)[], dept
     } else if (type === 1) {
       const child = link as unknown as Element;
       if (child === container) read(child, [], kids, depth);
-      else kids.push(visit(child, depth + 1));
+      else if (!setAside(child)) kids.push(visit(child, depth + 1));
       link = link[END];
     } else if (type === 3) {
       // Neighbours are joined: React makes three nodes of `a {b} c`, and nodes are capped.

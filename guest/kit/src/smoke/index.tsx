@@ -5,7 +5,7 @@ import { native } from "../../../core/native";
 import { judged } from "../app/judge";
 import { linked } from "../app/link";
 import { Boundary, loadSubject, subject } from "../app/subject";
-import { markup } from "../browser/markup";
+import { markup, startTag } from "../browser/markup";
 import { page } from "../browser/page";
 import { definitionOf, findDispatcher } from "../fiber";
 import { noComponent } from "../load";
@@ -83,14 +83,22 @@ function mountsItself(): boolean {
 let imported: string[] = [];
 let firstMarkup: string | null | undefined;
 
+/** Puts before some markup the roots on which a script may have chosen a theme. Only a preview keeps them. */
+function withRoots(inside: string | undefined): string | null {
+  if (inside === undefined) return null;
+  const { documentElement: html, body } = document;
+  if (check.page) return html?.hasAttributes() ? startTag(html) + inside : inside;
+  return html.className || body.className ? startTag(html).replace(/>$/, " data-tailwind>") + startTag(body) + inside : inside;
+}
+
 function takeMarkup(most: number): string | null {
-  if (check.page) return markup(pageNodes(), most) ?? null;
+  if (check.page) return withRoots(markup(pageNodes(), most));
   const nodes = [...document.body.children].flatMap((element): Node[] => {
     // Recharts leaves an element for measuring text, and Radix its focus guards.
     if (element.id === "recharts_measurement_span" || element.hasAttribute("data-radix-focus-guard")) return [];
     return element === container || element.id === "root" ? [...element.childNodes] : [element];
   });
-  return markup(nodes, most) ?? null;
+  return withRoots(markup(nodes, most));
 }
 
 function* run(options: Options): Steps {

@@ -22,6 +22,8 @@ const (
 type Checker struct {
 	// Tree is what the browser may see.
 	Tree *tree.Tree
+	// Styles is how it may look.
+	Styles Styles
 
 	conn        *check.Conn
 	memoryBytes int64
@@ -34,6 +36,7 @@ type Checker struct {
 
 // New checks the component that conn serves, whose heap has that limit.
 func New(conn *check.Conn, policy markup.Policy, memoryBytes int64) *Checker {
+	policy.Fragments = true
 	return &Checker{Tree: tree.New(policy), conn: conn, memoryBytes: memoryBytes}
 }
 
@@ -61,6 +64,8 @@ func (c *Checker) Apply(u wire.Update) (wire.Update, tree.Delta, *cell.Outcome) 
 		return u, delta, c.lied(err)
 	}
 	kept := wire.Update{Refused: append(refused, u.Refused...), More: u.More}
+	kept.Styles, refused = c.Styles.Apply(u.Styles)
+	kept.Refused = append(kept.Refused, refused...)
 	if u.Watch != nil && len(*u.Watch) <= tree.MaxNodes {
 		kept.Watch = u.Watch
 	} else if u.Watch != nil {

@@ -20,10 +20,12 @@ import (
 // IDPrefix starts every id and name, and every reference to one.
 const IDPrefix = "cb-"
 
-// Policy is the allowlist and its one setting. The zero Policy allows no request at all.
+// Policy is the allowlist and its settings. The zero Policy allows no request at all.
 type Policy struct {
 	// ImageOrigins lists where images may come from, each as [Origin] gives it.
 	ImageOrigins []string
+	// Fragments keeps links to "#id", for a page that follows them itself.
+	Fragments bool
 }
 
 // Context is what an element's parent may hold.
@@ -147,6 +149,9 @@ func (p Policy) value(a attr, given string) (value string, keep bool, why string
 		}
 		return "", false, why
 	case link:
+		if id, local := strings.CutPrefix(given, "#"); local && p.Fragments {
+			return "#" + prefixed(id), true, ""
+		}
 		if IsLink(given) {
 			return given, true, ""
 		}

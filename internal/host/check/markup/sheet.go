@@ -46,6 +46,12 @@ func Sheet(given string) (clean string, dropped []string) {
 	}
 }
 
+// Variable judges the declaration of a custom property, and returns its value as [Sheet] would write it.
+func Variable(name, value string) (clean string, ok bool) {
+	clean, ok = cleanValue(name, strings.TrimSpace(strings.ToValidUTF8(value, "\uFFFD")), sheetValue)
+	return clean, ok && strings.HasPrefix(name, "--") && isProperty(name) && staysText(clean+";")
+}
+
 // sheetWriter writes every brace and semicolon itself, between parts that hold none outside a string.
 type sheetWriter struct {
 	out     strings.Builder

@@ -1,0 +1,158 @@
+package live
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/cellblock-run/cellblock/cell"
+	"github.com/cellblock-run/cellblock/internal/testing/testbrowser"
+	"github.com/cellblock-run/cellblock/internal/testing/testrig"
+)
+
+func TestAPageIsFoundAsSmokeFindsIt(t *testing.T) {
+	t.Parallel()
+	const page = "<!doctype html><style>#a { color: red }</style>\n<p id=a onclick='this.textContent = word'></p><script>const word = 'hi'</script>"
+	for name, text := range map[string]string{
+		"": page, "a.HTML": "\ufeff" + strings.ReplaceAll(page, "\n", "\r\n"), "reply.md": "Here:\n\n```html\n" + page + "\n```\n",
+	} {
+		c := mounted(t, Options{Name: name, Source: text})
+		do(t, c, "#a", click)
+		if got := strings.TrimSpace(c.Tree().TextContent()); got != "hi" || !slices.Equal(c.Sheets(), []string{"#cb-a{color:red;}"}) || len(c.Violations()) > 0 {
+			t.Errorf("%q: got %q with %q, and was refused %q", name, got, c.Sheets(), c.Violations())
+		}
+	}
+	find(t, mounted(t, Options{Name: "a.svg", Source: `<svg xmlns="http://www.w3.org/2000/svg"><circle r="4"/></svg>`}), "circle")
+}
+
+func TestAPagesFaultsAreAtTheFilesLines(t *testing.T) {
+	t.Parallel()
+	var logs []string
+	c := mounted(t, Options{
+		Name: "reply.md", Source: "Here:\n```html\n<!doctype html><p>a</p>\n<script>\nnull.x</script>\n<script src='https://a.example/b.js'></script>\n<script>document.write('b')</script>\n```",
+		OnLog: func(_ *Component, log Log) { logs = append(logs, log.Text) },
+	})
+	if len(logs) != 2 || !strings.HasPrefix(logs[0], "line 5: TypeError") || !strings.HasPrefix(logs[1], "line 6: ") || !strings.Contains(c.HTML(), "b") {
+		t.Errorf("got %q and %s", logs, c.HTML())
+	}
+	for name, test := range map[string][2]string{
+		"a.html": {"<p>\n<script>\nlet = = 1</script>", "line 3: SyntaxError"},
+		"a.mmd":  {"graph TD\nA --> B", "This is a Mermaid diagram"},
+	} {
+		_, err := Mount(t.Context(), testrig.Open(t), Options{Name: name, Source: test[0], Budgets: roomy})
+		if why, ok := errors.AsType[*Stopped](err); !ok || why.Outcome.Type != cell.Rejected || !strings.HasPrefix(why.Error(), test[1]) {
+			t.Errorf("%s: got %v, want %q", name, err, test[1])
+		}
+	}
+}
+
+func TestStylesInChromium(t *testing.T) {
+	browser := testbrowser.Start(t)
+	const window = `document.querySelector("#box > div")`
+	for _, width := range []int64{1100, 390} {
+		open := func(t *testing.T, name string) (u user, styled func(element, property, want string)) {
+			mounts := make(chan *Component, 8)
+			options := Options{Name: name, Source: source(t, "testdata/"+name), Budgets: roomy}
+			h, url := serve(t, HandlerOptions{Component: options, OnMount: func(_ *http.Request, c *Component) { mounts <- c }})
+			u = user{browser.Open(t, url), h, mounts}
+			testbrowser.Run(u.Tab, chromedp.EmulateViewport(width, 700))
+			u.Expect(state, "live")
+			return u, func(element, property, want string) {
+				t.Helper()
+				u.Expect("getComputedStyle("+element+")."+property, want)
+			}
+		}
+
+		t.Run(fmt.Sprint("page at ", width), func(t *testing.T) {
+			u, styled := open(t, "page.html")
+			u.sees("#count", "loaded")
+			styled(el("h1"), "color", "rgb(20, 30, 40)")
+			styled(el("nav"), "fontSize", "16px")
+			styled(el("nav"), "padding", "10px")
+			styled(el("nav"), "flexDirection", map[int64]string{1100: "row", 390: "column"}[width])
+			styled(el("#hero"), "opacity", "0.75")
+			styled(el("#hero"), "padding", "0px") // the page does not load Tailwind
+			styled(window, "backgroundColor", "rgb(250, 240, 220)")
+			u.Expect(el("#hero")+".offsetHeight - "+window+".offsetHeight", "0")
+			for _, part := range []string{"header", "#restart", "#state"} {
+				styled(fmt.Sprintf("document.querySelector(%q)", part), "color", "rgb(232, 235, 240)")
+			}
+			u.click(el("#add"))
+			u.sees("#count", "1")
+			u.click(el("#paint"))
+			styled(el("h1"), "color", "rgb(0, 128, 0)")
+			u.click(el("#paint"))
+			styled(el("h1"), "fontStyle", "italic")
+			u.click(el("#theme"))
+			styled(window, "backgroundColor", "rgb(10, 10, 30)")
+			styled(el("#count"), "color", "rgb(240, 240, 250)")
+			u.Screenshot(fmt.Sprint("page-", width))
+
+			refused := (<-u.mounts).Violations()
+			for _, want := range []string{"face.css", ":host", "pictures.example"} {
+				if len(refused) != 3 || !strings.Contains(strings.Join(refused, "\n"), want) {
+					t.Errorf("want three violations, one for %s: %q", want, refused)
+				}
+			}
+
+			u.click(el("#held"))
+			u.sees("#count", "held")
+			u.Expect(window+".scrollTop", "0")
+			u.click(el("#down"))
+			u.sees("#count", "at #end")
+			for _, top := range []string{"#end", "nav"} {
+				u.Expect("Math.abs("+el(top)+".getBoundingClientRect().y - "+window+".getBoundingClientRect().y) < 1", "true")
+			}
+			u.click(el("#up"))
+			u.Expect(window+".scrollTop", "0")
+			u.Expect(`document.querySelector("#link").textContent + location.hash`, "")
+			u.click(el("#fault"))
+			u.Expect(`document.querySelector("#error").textContent.slice(0, 18)`, "line 40: TypeError")
+		})
+
+		t.Run(fmt.Sprint("page with Tailwind at ", width), func(t *testing.T) {
+			u, styled := open(t, "tailwind.html")
+			styled(el("p"), "padding", "16px")
+			styled(el("p"), "color", "rgb(64, 80, 96)")
+			styled(el("b"), "color", "rgb(1, 2, 3)")
+			u.click(el("button"))
+			styled(window, "backgroundColor", "rgb(16, 32, 48)")
+		})
+
+		t.Run(fmt.Sprint("component at ", width), func(t *testing.T) {
+			u, styled := open(t, "themed.tsx")
+			u.Expect(el("#all")+".offsetHeight - "+window+".offsetHeight", "0")
+			styled(el("#sized"), "width", "100px")
+			u.click(el("#sized"))
+			styled(el("#sized"), "width", "200px")
+			styled(el("rect"), "fill", "color(srgb 0.207843 0.411765 0.831373)")
+			styled(el("#faded"), "backgroundColor", "color(srgb 1 0 0 / 0.25)")
+			styled(el("#faded"), "color", "color(srgb 0 0 0 / 0.5)")
+			styled(el("#faded"), "borderTopColor", "color(srgb 0 0 0 / 0.2)")
+			styled(el("#night"), "backgroundColor", "rgb(0, 0, 0)")
+			styled(el("#day"), "backgroundColor", "rgb(255, 255, 255)")
+			u.click(el("#dark"))
+			styled(el("#day"), "backgroundColor", "rgb(0, 0, 0)")
+
+			pick := func(trigger, choice, want string) {
+				u.click(el(trigger))
+				u.Expect("((e, box = e?.getBoundingClientRect()) => !!e?.contains("+shadow+".elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))("+el(choice)+")", "true")
+				u.Screenshot(fmt.Sprint("dialog-", want, "-", width))
+				u.click(el(choice))
+				u.sees("output", want)
+			}
+			u.click(el("#open"))
+			pick("#fruit", "[data-pear]", "pear")
+			u.Expect(el("[role=listbox]"), "null")
+			pick("#more", "#plum", "plum")
+			if refused := (<-u.mounts).Violations(); slices.ContainsFunc(refused, func(text string) bool { return strings.Contains(text, "<style>") }) {
+				t.Errorf("an honest sheet was refused: %q", refused)
+			}
+		})
+	}
+}
