@@ -9,10 +9,13 @@ export type Compiler = (names: string[]) => string;
 // Most artifacts were written for Tailwind 3, where buttons had a pointer.
 const base = `@layer base { button:enabled { cursor: pointer } }`;
 
-/** Tailwind 3's `bg-opacity-50` and its kin: for each, the property that it fades, and where that is set. */
+/**
+ * Tailwind 3's `bg-opacity-50` and its kin: for each, the property that it fades, and where that is set.
+ * A placeholder's rule needs more weight, since it is sorted first.
+ */
 const faded = [
   ["bg", "background-color", ""], ["text", "color", ""], ["border", "border-color", ""], ["ring", "--tw-ring-color", ""],
-  ["divide", "border-color", " > :where(:not(:last-child))"], ["placeholder", "color", "::placeholder"],
+  ["divide", "border-color", " > :where(:not(:last-child))"], ["placeholder", "color", ":nth-child(n)::placeholder"],
 ];
 
 const opacities = faded.map(([kind, property, inside]) => {
