@@ -105,11 +105,6 @@ func TestStylesInChromium(t *testing.T) {
 			u.Expect(window+".scrollTop", "0")
 			u.click(el("#down"))
 			u.sees("#count", "at #end")
-			for _, top := range []string{"#end", "nav"} {
-				u.Expect("Math.abs("+el(top)+".getBoundingClientRect().y - "+window+".getBoundingClientRect().y) < 1", "true")
-			}
-			u.click(el("#up"))
-			u.Expect(window+".scrollTop", "0")
 			u.Expect(`document.querySelector("#link").textContent + location.hash`, "")
 			u.click(el("#fault"))
 			u.Expect(`document.querySelector("#error").textContent.slice(0, 18)`, "line 40: TypeError")

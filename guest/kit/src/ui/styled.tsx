@@ -34,7 +34,7 @@ export const look = {
   field: "w-full px-3 text-sm bg-background border border-input rounded-md placeholder:text-muted-foreground",
   floating: "z-40 border rounded-lg shadow-lg bg-popover text-popover-foreground",
   option: "flex gap-2 items-center px-2 py-1 text-sm rounded outline-0 data-highlighted:bg-accent data-disabled:opacity-60",
-  backdrop: "fixed z-40 inset-0 bg-foreground/40",
+  backdrop: "fixed z-40 inset-0 bg-black/40",
   modal: "fixed z-40 inset-0 m-auto h-fit w-11/12 max-w-lg p-6 flex flex-col gap-4 border rounded-xl shadow-xl bg-background",
   heading: "text-lg font-semibold",
   note: "text-muted-foreground text-sm",
