@@ -1,6 +1,7 @@
 // Reports what the user does inside the component's box, and keeps it from going further.
 import { type Box, ROOT, type WireEvent } from "../src/live/protocol";
 import type { Fields } from "./fields";
+import { Gestures } from "./gestures";
 import type { View } from "./view";
 
 const reported = `click dblclick input change submit keydown keyup focusin focusout
@@ -38,12 +39,21 @@ export class Events {
     this.whenIdle();
   });
 
+  readonly gestures: Gestures;
+
   constructor(private readonly wiring: Wiring) {
     const { host, root, fields } = wiring;
     for (const edge of [root, host]) {
       for (const type of [...reported, ...silenced]) edge.addEventListener(type, (event) => this.contain(event));
       for (const type of reported) edge.addEventListener(type, (event) => this.report(event));
     }
+    this.gestures = new Gestures(wiring, {
+      send: (event) => this.send(event),
+      whenIdle: () => this.whenIdle(),
+      fieldsOf: (event) => this.plainFields(event),
+      boxesAround: (id) => this.boxesAround(id),
+      boxes: (elements) => this.boxes(elements),
+    });
     root.addEventListener("beforeinput", ({ target }) => {
       const field = target as HTMLInputElement;
       this.before = field.selectionStart === null ? undefined : field.value;
@@ -93,7 +103,8 @@ export class Events {
     // The guest resets a form itself, since it alone knows the defaults.
     const resets = event.type === "click" && (event.target as Element).closest("button[type=reset i], input[type=reset i]");
     if (event.type === "submit" || resets || (link && follows)) event.preventDefault();
-    if (link && follows) this.wiring.offer(this.wiring.view.href(link));
+    // A plain click is the guest's to offer, unless the component prevents it.
+    if (link && event.type === "auxclick" && (event as MouseEvent).button === 1) this.wiring.offer(this.wiring.view.href(link));
   }
 
   private report(event: Event): void {
@@ -112,8 +123,9 @@ export class Events {
     if (ticks && edits) return;
     if (edits || (ticks && event.type === "click")) Object.assign(wire, fieldState(field));
     if (event.type === "input") [wire.before, this.before] = [this.before, undefined];
+    if (event instanceof MouseEvent) this.gestures.flush();
     if (event instanceof MouseEvent) this.sendMove();
-    if (event instanceof MouseEvent || event.type === "keydown") wire.boxes = this.boxesAround(target);
+    if (event instanceof MouseEvent || event.type === "keydown") wire.boxes = this.gestures.boxesFor(wire);
     this.send(wire);
     if (wire.value !== undefined || wire.checked !== undefined) this.wiring.fields.edit(field, this.seq);
   }
@@ -137,6 +149,7 @@ export class Events {
     if (this.acked < this.seq || this.rest !== undefined) return;
     if (this.resized.size > 0) this.send({ type: "resize", target: ROOT, boxes: this.boxes([...this.resized]) });
     this.resized.clear();
+    this.gestures.flush();
     this.sendMove();
   }
 

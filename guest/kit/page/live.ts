@@ -1,8 +1,10 @@
 // The live page: one connection is one worker, and its component is shown in a shadow tree inside a contained box.
 import type { PageMessage } from "../src/live/protocol";
+import { Bar, offerLink as offer } from "./bar";
 import { Events } from "./events";
 import { Fields } from "./fields";
 import pageCSS from "./live.css";
+import { scroll } from "./scrolling";
 import { sheetOf, Sheets } from "./sheets";
 import { newCompiler } from "./tailwind";
 import { View } from "./view";
@@ -12,14 +14,6 @@ const part = (id: string) => document.getElementById(id) as HTMLElement;
 function say(state: "starting" | "live" | "stopped", why = ""): void {
   document.body.dataset.state = part("state").textContent = state;
   part("why").textContent = why;
-}
-
-function offer(href: string): void {
-  if (href.startsWith("#")) return;
-  const link = part("link") as HTMLAnchorElement;
-  link.href = href;
-  // As the browser reads it, so that a look-alike host shows as what it is.
-  link.textContent = `Open ${link.href}`;
 }
 
 function listViolations(violations: string[]): void {
@@ -39,7 +33,7 @@ async function connect(): Promise<() => void> {
   // A class can style the shadow's host, so the box that confines it is one element further out.
   const box = part("box");
   const host = document.createElement("div");
-  const sheets = new Sheets(host, compile);
+  const sheets = new Sheets(host, compile, (what) => listViolations([what]));
   const root = sheets.body;
   const shadow = host.shadowRoot as ShadowRoot;
 
@@ -48,7 +42,9 @@ async function connect(): Promise<() => void> {
   const view = new View(host, sheets, fields);
   const send = (event: object) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(event));
   const events = new Events({ host, root, box, view, fields, send, offer });
+  const bar = new Bar(host, (answer) => send({ answer }), (what) => listViolations([what]));
   const stop = (why: string) => {
+    bar.stop();
     events.stop();
     host.inert = true;
     if (!host.isConnected) box.replaceChildren();
@@ -70,6 +66,9 @@ async function connect(): Promise<() => void> {
     if (message.watch) events.watch(message.watch);
     if (focused && message.focus) view.element(message.focus)?.focus({ preventScroll: true });
     else if (focused && !shadow.activeElement) root.focus({ preventScroll: true });
+    if (message.scrolls) scroll(view, host, message.scrolls);
+    if (message.claims) events.gestures.claims = message.claims;
+    if (message.offer) bar.show(message.offer);
     if (message.violations) listViolations(message.violations);
     if (message.error) part("error").textContent = message.error;
     if (message.stopped) stop(message.stopped);

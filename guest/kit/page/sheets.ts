@@ -50,6 +50,7 @@ export class Sheets {
   constructor(
     private readonly host: HTMLElement,
     private compile: Compiler,
+    private readonly refuse: (what: string) => void,
   ) {
     this.shadow = host.attachShadow({ mode: "open" });
     this.shadow.append(this.html);
@@ -63,7 +64,7 @@ export class Sheets {
 
   /** Fits the value of an element's attribute, and notes its classes. */
   fit(name: string, value: string): string {
-    if (name === "class") for (const one of value.split(" ")) this.stale = (this.classes.size < MAX_CLASSES && !this.classes.has(one) && !!this.classes.add(one)) || this.stale;
+    if (name === "class") for (const one of value.split(" ")) this.noteClass(one);
     if (name === "style") this.noteVariables(value);
     if (!coloured.includes(name)) return value;
     return this.recolour(name === "style" ? inBoxUnits(value) : value);
@@ -102,6 +103,12 @@ export class Sheets {
     if (roots === this.rootsSeen || !this.host.isConnected) return;
     this.rootsSeen = roots;
     this.lift();
+  }
+
+  private noteClass(name: string): void {
+    if (this.classes.size > MAX_CLASSES || this.classes.has(name)) return;
+    this.stale = true;
+    if (this.classes.add(name).size > MAX_CLASSES) this.refuse("class: new names past the first 20,000 get no Tailwind styles");
   }
 
   private recolour(css: string): string {

@@ -107,7 +107,7 @@ class PageFormData extends Pairs<unknown> {
 
 const content = Symbol("content");
 
-function bytesOf(part: unknown): Uint8Array {
+export function bytesOf(part: unknown): Uint8Array {
   if (part instanceof PageBlob) return part[content];
   if (part instanceof ArrayBuffer) return new Uint8Array(part);
   if (ArrayBuffer.isView(part)) return new Uint8Array(part.buffer, part.byteOffset, part.byteLength);

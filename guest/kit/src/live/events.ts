@@ -3,8 +3,9 @@ import { define } from "../browser/define";
 import { click, setNatively } from "../browser/focus";
 import { learn, reportSizes } from "./geometry";
 import { followLocal } from "./page";
+import { tookGesture } from "./gestures";
 import type { WireEvent } from "./protocol";
-import { elementOf, idOf } from "./tree";
+import { container, elementOf, idOf } from "./tree";
 
 // A browser can't wait to hear whether an event was cancelled, so it sends what would follow, and that is dropped here.
 const cancelled = { key: false, press: false, click: false };
@@ -41,6 +42,7 @@ export function movedFocus(): number | undefined {
 
 export function replay(event: WireEvent): void {
   learn(event.boxes ?? []);
+  if (tookGesture(event)) return;
   const target = elementOf(event.target) as HTMLInputElement | undefined;
   if (!target) return;
   const fromPage = event.seq !== undefined;
@@ -80,7 +82,7 @@ function modifiers({ altKey = false, ctrlKey = false, metaKey = false, shiftKey 
 function mouseFields(target: Element, event: WireEvent): PointerEventInit {
   const { x = 0, y = 0, button = 0, buttons = 0, pointerType = "mouse" } = event;
   const corner = event.boxes?.find((box) => box.id === idOf(target)) ?? { x: 0, y: 0 };
-  const place = { x, y, clientX: x, clientY: y, pageX: x, pageY: y, offsetX: x - corner.x, offsetY: y - corner.y };
+  const place = { x, y, clientX: x, clientY: y, pageX: x + container.scrollLeft, pageY: y + container.scrollTop, offsetX: x - corner.x, offsetY: y - corner.y };
   return { ...modifiers(event), ...place, button, buttons, pointerType, relatedTarget: elementOf(event.related) ?? null };
 }
 
@@ -102,7 +104,7 @@ function replayPointer(pointed: Element, event: WireEvent): void {
   const target = capturing?.isConnected && !crossing ? capturing : pointed;
   const fields = mouseFields(target, event);
   let allowed = target.dispatchEvent(new PointerEvent(type, fields));
-  if (allowed && type !== "pointercancel") allowed = target.dispatchEvent(new MouseEvent(type.replace("pointer", "mouse"), fields));
+  if (allowed && type !== "pointercancel" && event.pointerType !== "touch") allowed = target.dispatchEvent(new MouseEvent(type.replace("pointer", "mouse"), fields));
   if (type === "pointerdown") Object.assign(cancelled, { key: false, click: false, press: !allowed });
   if (type === "pointerup" || type === "pointercancel") [capturing, cancelled.press] = [undefined, false];
 }

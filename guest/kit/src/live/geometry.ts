@@ -3,7 +3,7 @@ import { define } from "../browser/define";
 import { viewport } from "../browser/layout";
 import { guarded } from "../browser/page";
 import { type Box, ROOT } from "./protocol";
-import { elementOf, idOf } from "./tree";
+import { container, elementOf, idOf } from "./tree";
 
 const known = new WeakMap<Element, Box>();
 const observers = new Set<SizeObserver>();
@@ -56,6 +56,15 @@ export function installGeometry(): void {
       },
       get [prefix + "Height"]() {
         return Math.round(this.getBoundingClientRect().height);
+      },
+    });
+  }
+  // Every element's offsetParent is the body here.
+  for (const [edge, axis] of [["Top", "y"], ["Left", "x"]] as const) {
+    define(Element.prototype, {
+      get [`offset${edge}`]() {
+        const box = known.get(this);
+        return box ? Math.round(box[axis] + container[`scroll${edge}`]) : 0;
       },
     });
   }

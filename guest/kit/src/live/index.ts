@@ -10,11 +10,16 @@ import { LoadError } from "../fault";
 import { loadArtifact, noComponent } from "../load";
 import { takeProgram } from "../program";
 import { Providers } from "../providers";
+import { installAbsent } from "./absent";
+import { installDragging } from "./dragging";
 import { installPointerCapture, movedFocus, replay } from "./events";
 import { installGeometry, watchList } from "./geometry";
+import { takeClaims } from "./gestures";
+import { installOffers } from "./offers";
 import { answer, emit, installBackend, log, refuse, seal } from "./outbox";
 import { mountPage } from "./page";
 import { changedStyles, installSheets } from "./styles";
+import { installScrolling, takeScrolls } from "./scrolling";
 import { changes, container } from "./tree";
 
 let props: object = {};
@@ -73,6 +78,10 @@ function install(origin: number, seed: number): void {
   installBackend();
   installGeometry();
   installPointerCapture();
+  installScrolling();
+  installDragging();
+  installOffers();
+  installAbsent();
   define(globalThis, { emit, reportError: uncaught });
 }
 
@@ -115,7 +124,8 @@ Object.assign(native.entries, {
     const [now, next] = [clock.now, clock.nextDue()];
     // A slow animation loses frames, as in a browser, and so stays inside the CPU share.
     clock.frameGap = Math.min(Math.max(16, 4 * (now - began)), 2000);
-    return seal({ set, styles: changedStyles(), focus: movedFocus(), watch: watchList(), wakeMs: next === Infinity ? undefined : next - now });
+    const gestures = { scrolls: takeScrolls(), claims: takeClaims() };
+    return seal({ set, ...gestures, styles: changedStyles(), focus: movedFocus(), watch: watchList(), wakeMs: next === Infinity ? undefined : next - now });
   },
   liveMore: () => seal({ wakeMs: clock.nextDue() === Infinity ? undefined : clock.nextDue() - clock.now }),
 });

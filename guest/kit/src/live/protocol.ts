@@ -54,6 +54,7 @@ export interface WireEvent {
   metaKey?: boolean;
   shiftKey?: boolean;
   boxes?: Box[];
+  gesture?: Gesture;
   /** Set by the page, which counts its events. Its browser does the default actions, and sends what they fire. */
   seq?: number;
 }
@@ -68,8 +69,63 @@ export interface PageMessage {
   watch?: number[];
   /** The last event whose effects have all been sent. */
   ack?: number;
+  offer?: Offer;
+  scrolls?: Scroll[];
+  claims?: Claims;
   violations?: string[];
   error?: string;
   stopped?: string;
   reload?: boolean;
+}
+
+/** What the page is shown as the address of a link to a Blob or a data URL. */
+export const FILE_LINK = "#cellblock-file";
+
+/** Something that happens only on the person's say. The Go side is internal/wire/offer.go. */
+export interface Offer {
+  kind: "alert" | "confirm" | "prompt" | "copy" | "download" | "link";
+  /** A dialog's message, the text to copy, a file's name or a link's URL. */
+  text: string;
+  default?: string;
+  /** A file's content, in base64. */
+  data?: string;
+}
+
+export interface Answer {
+  ok: boolean;
+  text: string;
+}
+
+/** Moves an element's content, or with `block` and `inline` brings the element into view. */
+export interface Scroll {
+  id: number;
+  left?: number;
+  top?: number;
+  by?: boolean;
+  smooth?: boolean;
+  block?: string;
+  inline?: string;
+}
+
+/** For each event whose default the page must prevent without asking, the element inside which it does, or 0. */
+export type Claims = Record<"contextmenu" | "wheel" | "touchmove", number>;
+
+export interface Finger {
+  id: number;
+  target: number;
+  x: number;
+  y: number;
+}
+
+/** The rest of a scroll, wheel, touch, drag or context menu event. */
+export interface Gesture {
+  deltaX?: number;
+  deltaY?: number;
+  deltaMode?: number;
+  /** Where an element is scrolled to, and the size of its content. */
+  scrolled?: { left: number; top: number; width: number; height: number };
+  touches?: Finger[];
+  changed?: Finger[];
+  /** A drop of something that was not dragged from the component. */
+  outside?: boolean;
 }

@@ -1,5 +1,6 @@
 // Finds the elements that changed since the last entry.
 import { forBrowser, mounted } from "./page";
+import { withoutFile } from "./offers";
 import { ROOT, type WireElement } from "./protocol";
 import { setAside } from "./styles";
 
@@ -57,6 +58,7 @@ function visit(element: Tracked, depth: number): number {
   if (mounted.page) attrs = forBrowser(attrs);
   const tag = depth === 0 ? "div" : element.localName;
   if (FIELDS.has(tag)) attrs = withState(element as HTMLInputElement, attrs);
+  if (tag === "a") attrs = withoutFile(attrs);
   if (tag === "textarea") kids.length = 0;
 
   // An element that left the tree and came back is new: the supervisor has forgotten it.
