@@ -36,6 +36,7 @@ var measurements = []measurement{
 	{"jail-memory", measureJailMemory},
 	{"jail-process", measureJailProcess},
 	{"libraries", measureLibraries},
+	{"live-canvas", measureLiveCanvas},
 	{"live-chart", measureLiveChart},
 	{"live-click", measureLiveClick},
 	{"live-delta", measureLiveDelta},

@@ -181,6 +181,9 @@ func (c *Component) stop(why *Stopped) { c.end(why) }
 
 // enter runs one entry, and then the host's callbacks.
 func (c *Component) enter(ctx context.Context, kind string, blob []byte) error {
+	if !c.options.display.await(c.life, kind) {
+		return nil
+	}
 	if err := ctx.Err(); err != nil && c.Err() == nil {
 		return err
 	}
@@ -212,6 +215,7 @@ func (c *Component) entry(kind string, blob []byte) *Stopped {
 	switch kind {
 	case wire.KindMount:
 		request = wire.LiveEntry{Budget: b.Boot, Name: c.options.Name, Props: c.options.Props.(json.RawMessage), MemoryBytes: b.MemoryBytes}
+		request.Screen = c.options.display.size()
 		late = killed(cell.KilledDeadline, "bootMs", "The component took more than %v to load and render. "+
 			"Look for an endless loop, or an endless chain of promises.", b.Boot)
 	case wire.KindWake:

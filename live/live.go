@@ -61,6 +61,8 @@ type Options struct {
 	// must return when ctx ends. A [Handler] uses its page's bar instead. Default:
 	// confirm answers yes and prompt null, and each offer is a violation.
 	OnOffer func(ctx context.Context, offer Offer) Answer
+
+	display *display
 }
 
 // Emitted is an event that a component sent to its host. It is untrusted.

@@ -30,6 +30,7 @@ type pageMessage struct {
 	Error      string   `json:"error,omitempty"`
 	Stopped    string   `json:"stopped,omitempty"`
 	Reload     bool     `json:"reload,omitempty"`
+	Draw       string   `json:"draw,omitempty"`
 
 	Offer   *Offer        `json:"offer,omitempty"`
 	Scrolls []wire.Scroll `json:"scrolls,omitempty"`
@@ -38,7 +39,7 @@ type pageMessage struct {
 
 // empty reports whether an entry left the page with nothing to do.
 func (m pageMessage) empty() bool {
-	return len(m.Set)+len(m.Gone)+len(m.Violations)+len(m.Error) == 0 && m.Focus == 0 && m.Watch == nil &&
+	return len(m.Set)+len(m.Gone)+len(m.Violations)+len(m.Error)+len(m.Draw) == 0 && m.Focus == 0 && m.Watch == nil &&
 		len(m.Scrolls) == 0 && m.Claims == nil && m.Styles == nil
 }
 
@@ -59,6 +60,8 @@ type pageEvent struct {
 		Y      float64 `json:"y"`
 		Width  float64 `json:"width"`
 		Height float64 `json:"height"`
+		// Content is the size inside the padding.
+		Content *[2]float64 `json:"content,omitempty"`
 	} `json:"boxes,omitempty"`
 	Gesture *gesture `json:"gesture,omitempty"`
 	// Answer stands alone: it is no event, and goes to the dialog that is open.
@@ -72,6 +75,7 @@ type page struct {
 	leave   context.CancelFunc
 	events  chan pageEvent
 	answers chan Answer
+	display *display
 }
 
 // admit counts a page in, and gives what it is to show.
@@ -109,6 +113,8 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	conn.SetReadLimit(wire.MaxLiveMessage)
 	p := &page{conn: conn, events: make(chan pageEvent, 64), answers: make(chan Answer, 1)}
+	p.display = newDisplay(r)
+	options.display = p.display
 	p.ctx, p.leave = context.WithCancel(context.WithoutCancel(r.Context()))
 	defer context.AfterFunc(h.life, p.leave)()
 	var helpers sync.WaitGroup
@@ -171,6 +177,9 @@ func (p *page) read() {
 		var event pageEvent
 		if err = json.Unmarshal(data, &event); err == nil && event.Answer != nil {
 			p.answered(*event.Answer)
+			continue
+		} else if err == nil && event.Type == drawnType {
+			p.display.painted()
 			continue
 		}
 		if err != nil || event.Type != "resize" && !slices.Contains(eventTypes, event.Type) && !event.Gesture.fits(event.Type) {

@@ -24,6 +24,8 @@ func (c *Component) absorb(sent wire.Update) *Stopped {
 	}
 	message := c.record(u, delta)
 	c.mu.Unlock()
+	message.Draw = u.Draw
+	c.options.display.sent(u.Draw)
 	if c.show != nil && !message.empty() {
 		c.show(message)
 	}

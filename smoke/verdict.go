@@ -117,7 +117,7 @@ func (c *checker) check(ctx context.Context, artifact Artifact) (Verdict, error)
 func (c *checker) render(ctx context.Context, name, source string) (wire.Verdict, smoke.Page, error) {
 	request := wire.Smoke{
 		Name: name, SourceSize: len(source),
-		Interact: c.Interact, MaxMarkup: c.maxMarkup(), Time: c.Time, MemoryBytes: c.MemoryBytes,
+		Interact: c.Interact, MaxMarkup: c.maxMarkup(), Draw: c.Preview, Time: c.Time, MemoryBytes: c.MemoryBytes,
 	}
 	setup := c.encodeSetup()
 	request.SetupSize = len(setup)

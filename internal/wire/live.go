@@ -31,8 +31,8 @@ const (
 	TimerGap       = 4 * time.Millisecond
 	MaxLogs        = 100
 	MaxInFlight    = 4
-	// MaxParts is how many messages one entry's emitted events can need, with the tree's.
-	MaxParts = 8
+	// MaxParts is how many messages one entry's emitted events and drawing can need, with the tree's.
+	MaxParts = 12
 )
 
 // LiveEntry is the body of every request.
@@ -44,6 +44,14 @@ type LiveEntry struct {
 	Name        string          `json:",omitempty"`
 	Props       json.RawMessage `json:",omitempty"`
 	MemoryBytes int64           `json:",omitempty"`
+	Screen      *Screen         `json:",omitempty"`
+}
+
+// Screen is the size of a component's box in CSS pixels, and how many of the device's each is.
+type Screen struct {
+	Width  int     `json:"width"`
+	Height int     `json:"height"`
+	Ratio  float64 `json:"ratio"`
 }
 
 // Update is what an entry did.
@@ -62,6 +70,8 @@ type Update struct {
 	Calls  []LiveCall `json:"calls"`
 	Emits  []Emit     `json:"emits"`
 	Logs   []Log      `json:"logs"`
+	// Draw is a piece of the entry's drawing, whose form is in package canvas.
+	Draw string `json:"draw"`
 	// Refused is what the guest itself turned down.
 	Refused []string `json:"refused"`
 	More    bool     `json:"more"`

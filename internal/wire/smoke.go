@@ -25,7 +25,9 @@ type Smoke struct {
 	SetupSize  int  `json:",omitempty"`
 	Interact   bool `json:",omitempty"`
 	// MaxMarkup is the most markup to give. Zero gives none.
-	MaxMarkup   int `json:",omitempty"`
+	MaxMarkup int `json:",omitempty"`
+	// Draw asks for the canvases' commands beside the markup.
+	Draw        bool `json:",omitempty"`
 	Time        time.Duration
 	MemoryBytes int64
 	// PromptUntil is an earlier verdict's ThrottledAt: no timer is throttled before it.
@@ -43,6 +45,9 @@ type Verdict struct {
 	Findings       []Finding         `json:",omitempty"`
 	Libraries      map[string]string `json:",omitempty"`
 	MarkupDropped  bool              `json:",omitempty"`
+	// Drawing is what Smoke.Draw asked for, and Undrawn says what it lacks.
+	Drawing string   `json:",omitempty"`
+	Undrawn []string `json:",omitempty"`
 	// CutShort says that the time ran out before the interaction had ended.
 	CutShort bool `json:",omitempty"`
 	// ThrottledAt is the virtual time of a failure that timers out of order may have caused.
@@ -85,3 +90,6 @@ type FetchReply struct {
 
 // MaxMarkup caps the markup of a Verdict.
 const MaxMarkup = 128 << 10
+
+// MaxPreviewDrawing caps the Drawing of a Verdict.
+const MaxPreviewDrawing = 256 << 10

@@ -34,8 +34,12 @@ export class Events {
   private resized = new Set<Element>();
   private rest?: number;
   private before?: string;
+  private readonly contents = new WeakMap<Element, Box["content"]>();
   private readonly sizes = new ResizeObserver((entries) => {
-    for (const { target } of entries) this.resized.add(target);
+    for (const { target, contentRect } of entries) {
+      this.resized.add(target);
+      this.contents.set(target, [contentRect.width, contentRect.height]);
+    }
     this.whenIdle();
   });
 
@@ -178,7 +182,7 @@ export class Events {
       if (id === undefined || !element.isConnected) return [];
       // To the guest, the root is the window.
       const { x, y, width, height } = id === ROOT ? corner : element.getBoundingClientRect();
-      return [{ id, x: x - corner.x, y: y - corner.y, width, height }];
+      return [{ id, x: x - corner.x, y: y - corner.y, width, height, content: id === ROOT ? undefined : this.contents.get(element) }];
     });
   }
 

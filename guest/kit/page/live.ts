@@ -1,6 +1,7 @@
 // The live page: one connection is one worker, and its component is shown in a shadow tree inside a contained box.
 import type { PageMessage } from "../src/live/protocol";
 import { Bar, offerLink as offer } from "./bar";
+import { afterPainting, Canvases } from "./canvas";
 import { Events } from "./events";
 import { Fields } from "./fields";
 import pageCSS from "./live.css";
@@ -37,9 +38,13 @@ async function connect(): Promise<() => void> {
   const root = sheets.body;
   const shadow = host.shadowRoot as ShadowRoot;
 
-  const socket = new WebSocket(location.href.replace(/^http/, "ws").replace(/#.*/, ""));
+  const address = new URL(location.href.replace(/^http/, "ws").replace(/#.*/, ""));
+  address.searchParams.set("screen", [box.clientWidth, box.clientHeight, devicePixelRatio].join());
+  const socket = new WebSocket(address);
+  const told = new Set<string>();
+  const canvases = new Canvases((what) => told.has(what) || (told.add(what), listViolations([what])));
   const fields = new Fields();
-  const view = new View(host, sheets, fields);
+  const view = new View(host, sheets, fields, canvases);
   const send = (event: object) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(event));
   const events = new Events({ host, root, box, view, fields, send, offer });
   const bar = new Bar(host, (answer) => send({ answer }), (what) => listViolations([what]));
@@ -56,6 +61,10 @@ async function connect(): Promise<() => void> {
     // Asked before the delta, which may remove the element that has the focus.
     const focused = document.hasFocus() && shadow.activeElement !== null;
     view.apply(message.set ?? [], message.gone ?? [], message.styles);
+    if (message.draw) {
+      canvases.draw(message.draw);
+      afterPainting(() => send({ type: "drawn" }));
+    }
     if (message.set && !host.isConnected) {
       box.replaceChildren(host);
       events.watch([]);

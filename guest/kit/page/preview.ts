@@ -1,6 +1,7 @@
 // Styles the document that the supervisor's markup.Preview gave, for a frame of any width.
 import { coloured, recolour as withTheme } from "./colours";
 import base from "./preview.css";
+import { drawStills } from "./stills";
 import { newCompiler } from "./tailwind";
 
 /** Scales a chart or a drawing, which was laid out for the check's screen, down to its frame. */
@@ -32,7 +33,7 @@ function fit(body: HTMLElement): void {
 /** Lets a rule for a canvas or an image style the gap that stands for it. The checked sheet has no brace or semicolon in a string. */
 function withGaps(css: string): string {
   return css.replace(/[^{};]*[{};]/g, (part) =>
-    part.endsWith("{") && !/["@]/.test(part) ? part.replace(/(?<![^\s,>+~(])(canvas|img|video|audio|iframe|input)(?![\w-])/g, ":is($1,:where([data-gap=$1]))") : part,
+    part.endsWith("{") && !/["@]/.test(part) ? part.replace(/(?<![^\s,>+~(])(canvas|img|video|audio|iframe|input)(?![\w-])/g, ":is($1,:where([data-gap=$1],[data-drawn=$1]))") : part,
   );
 }
 
@@ -42,6 +43,7 @@ export async function preview(markup: string): Promise<{ html: string; leftOut: 
   // A preview is a picture, and a browser may connect to a link's host before any click.
   for (const link of body.querySelectorAll("a")) link.removeAttribute("href");
   fit(body);
+  const undrawn = drawStills(page);
 
   let css = base;
   const sheets = [...page.querySelectorAll("style")];
@@ -57,5 +59,5 @@ export async function preview(markup: string): Promise<{ html: string; leftOut: 
   }
   page.head.prepend(Object.assign(page.createElement("style"), { textContent: css.replaceAll("</", "<\\/") }));
   const leftOut = [...page.querySelectorAll<HTMLMetaElement>("meta[name=left-out]")].map((meta) => meta.content);
-  return { html: `<!doctype html>${root.outerHTML}`, leftOut };
+  return { html: `<!doctype html>${root.outerHTML}`, leftOut: [...leftOut, ...undrawn] };
 }

@@ -1,5 +1,6 @@
 // Shows checked deltas. Nothing here parses markup: elements are made one by one.
 import { ROOT, type Styles, type WireElement } from "../src/live/protocol";
+import type { Canvases } from "./canvas";
 import type { Fields } from "./fields";
 import type { Sheets } from "./sheets";
 
@@ -22,6 +23,7 @@ export class View {
     host: HTMLElement,
     private readonly sheets: Sheets,
     private readonly fields: Fields,
+    private readonly canvases: Canvases,
   ) {
     this.elements.set(ROOT, sheets.body);
     // Behind a modal the root takes no pointer events, and they land on the shadow's host.
@@ -63,8 +65,8 @@ export class View {
     set.forEach((wire, i) => this.setKids(changed[i], wire.kids ?? []));
   }
 
-  private create({ id, tag, svg }: WireElement): Shown {
-    const element = svg ? document.createElementNS(SVG, tag) : document.createElement(tag);
+  private create({ id, tag, svg, attrs }: WireElement): Shown {
+    const element = svg ? document.createElementNS(SVG, tag) : tag === "canvas" ? this.canvases.named(attrs ?? []) : document.createElement(tag);
     // Otherwise the browser would offer the user's saved addresses and cards.
     if (tag === "input" || tag === "textarea" || tag === "select") element.setAttribute("autocomplete", "off");
     this.elements.set(id, element);

@@ -70,7 +70,8 @@ func (c *Component) enter(kind string, request wire.LiveEntry, blob []byte) (upd
 		}
 		c.inst.SetMemoryLimit(request.MemoryBytes)
 		c.mounted = time.Now()
-		blob = fmt.Appendf(nil, `{"props":%s,"origin":%d,"seed":%d,"page":%s}`, request.Props, c.mounted.UnixMilli(), rand.Int32(), text)
+		screen, _ := json.Marshal(request.Screen) // it was JSON before
+		blob = fmt.Appendf(nil, `{"props":%s,"origin":%d,"seed":%d,"page":%s,"screen":%s}`, request.Props, c.mounted.UnixMilli(), rand.Int32(), text, screen)
 	}
 	c.channel.Begin(0, deadline)
 	switch kind {

@@ -21,6 +21,8 @@ type result struct {
 	Libraries     map[string]string
 	Markup        string
 	MarkupDropped bool
+	Drawing       string
+	Undrawn       []string
 	ThrottledAt   float64
 	CutShort      bool
 }
@@ -34,6 +36,7 @@ func (r *result) verdict(name string, script *artifact.Script) wire.Verdict {
 	v := wire.Verdict{
 		Status: cmp.Or(r.Status, "ok"), Phase: r.Phase, Line: cmp.Or(script.Line(r.Stack), r.Line),
 		Message: r.Message, Libraries: r.Libraries, MarkupDropped: r.MarkupDropped, ThrottledAt: r.ThrottledAt, CutShort: r.CutShort,
+		Drawing: r.Drawing, Undrawn: r.Undrawn,
 	}
 	v.Message = wire.ClipText(v.Message)
 

@@ -57,6 +57,7 @@ func checkReact(inst *engine.Instance, request wire.Smoke, source string, fixtur
 type options struct {
 	Interact    bool            `json:"interact"`
 	Markup      int             `json:"markup"`
+	Draw        bool            `json:"draw"`
 	Fixtures    json.RawMessage `json:"fixtures,omitempty"`
 	PromptUntil float64         `json:"promptUntil,omitempty"`
 	Timed       bool            `json:"timed"`
@@ -65,6 +66,7 @@ type options struct {
 
 func (o options) of(request wire.Smoke, fixtures json.RawMessage) options {
 	o.Interact, o.Markup, o.Fixtures, o.PromptUntil, o.Timed = request.Interact, request.MaxMarkup, fixtures, request.PromptUntil, true
+	o.Draw = request.Draw
 	return o
 }
 

@@ -2,6 +2,9 @@ const empty = new Set(["area", "br", "col", "embed", "hr", "img", "input", "link
 const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 const escape = (text: string) => text.replace(/[&<>"]/g, (character) => entities[character]);
 
+/** Gives an attribute that a preview needs on a canvas. */
+export const marks: { of?(canvas: Element): [string, string] | undefined } = {};
+
 /** An element's attributes in the order they were set, with the present state of a field in place of its defaults. */
 function attributesOf(element: Element): Map<string, string> {
   const attributes = new Map(element.getAttributeNames().reverse().map((name) => [name, element.getAttributeNode(name)?.value ?? ""]));
@@ -9,7 +12,8 @@ function attributesOf(element: Element): Map<string, string> {
   if (element instanceof HTMLOptionElement) flag("selected", element.selected);
   else if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) flag("checked", element.checked);
   else if (element instanceof HTMLInputElement && element.value) attributes.set("value", element.value);
-  return attributes;
+  const mark = element.localName === "canvas" && marks.of?.(element);
+  return mark ? attributes.set(...mark) : attributes;
 }
 
 export function startTag(element: Element): string {

@@ -12,6 +12,7 @@ let watched = "";
 class SizeObserver {
   /** Each target, and the size last reported for it. */
   readonly targets = new Map<Element, string>();
+  private measured = false;
 
   constructor(private readonly callback: (entries: object[], observer: unknown) => void) {}
 
@@ -29,13 +30,30 @@ class SizeObserver {
     this.targets.clear();
     observers.delete(this);
   }
+  /**
+   * Chart.js never grows past its container's height, which its own guessed size may have set. So the first
+   * real measurement has no height, as in its own first layout, and the page measures again once it has drawn.
+   */
+  private freesChart(target: Element): boolean {
+    if (this.measured || !known.get(target)?.content) return false;
+    this.measured = true;
+    const isLibrary = String(Reflect.get(this.callback, "fileName")).startsWith("kit-");
+    if (!isLibrary || ![...target.children].some((child) => "$chartjs" in child)) return false;
+    const after = (frames: number): void => {
+      if (frames > 0) return void requestAnimationFrame(() => after(frames - 1));
+      if (this.targets.has(target)) this.targets.set(target, (watched = ""));
+    };
+    after(3);
+    return true;
+  }
   report(): void {
     const entries = [...this.targets].flatMap(([target, last]) => {
       const { width, height } = target.getBoundingClientRect();
-      if (last === `${width} ${height}`) return [];
+      if (last === `${width} ${height}` && (this.measured || !known.get(target)?.content)) return [];
       this.targets.set(target, `${width} ${height}`);
-      const size = [{ inlineSize: width, blockSize: height }];
-      return [{ target, contentRect: new DOMRect(0, 0, width, height), borderBoxSize: size, contentBoxSize: size }];
+      const [inlineSize, blockSize] = known.get(target)?.content ?? [width, height];
+      const contentRect = new DOMRect(0, 0, inlineSize, this.freesChart(target) ? 0 : blockSize);
+      return [{ target, contentRect, borderBoxSize: [{ inlineSize: width, blockSize: height }], contentBoxSize: [{ inlineSize, blockSize }] }];
     });
     if (entries.length > 0) guarded(() => this.callback(entries, this));
   }

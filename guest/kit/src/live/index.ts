@@ -12,6 +12,7 @@ import { takeProgram } from "../program";
 import { Providers } from "../providers";
 import { installAbsent } from "./absent";
 import { installDragging } from "./dragging";
+import { installDrawing, type Screen } from "./drawing";
 import { installPointerCapture, movedFocus, replay } from "./events";
 import { installGeometry, watchList } from "./geometry";
 import { takeClaims } from "./gestures";
@@ -95,8 +96,9 @@ function show(Component: ComponentType | undefined): void {
 }
 
 const entries: Record<string, (input: never) => void> = {
-  mount(input: { props: object; origin: number; seed: number; page: string | null }) {
+  mount(input: { props: object; origin: number; seed: number; page: string | null; screen: Screen | null }) {
     install(input.origin, input.seed);
+    installDrawing(input.screen);
     if (input.page !== null) return mountPage(input.page);
     props = input.props;
     const warn = (message: string) => log("warn", () => message);

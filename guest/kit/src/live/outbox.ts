@@ -1,5 +1,6 @@
 // What an entry sends besides its tree: calls, emitted events and log lines. The supervisor checks every cap again.
 import { backend, type Reply } from "../backend";
+import { takeDrawing } from "../canvas";
 
 const MAX_IN_FLIGHT = 4;
 const MAX_EMITS = 64;
@@ -28,6 +29,9 @@ let lastCall = 0;
 const emits: string[] = [];
 const logs: { level: string; text: string }[] = [];
 let logged = 0;
+/** What is not yet sent of the entry's drawing. */
+let drawing = "";
+let more = false;
 const refused = new Set<string>();
 
 // Both of these are native, where our TextEncoder is a loop in JavaScript.
@@ -74,8 +78,9 @@ export function installBackend(): void {
     });
 }
 
-/** Encodes an update, adding what is waiting to go. Emitted events that don't fit are left for the next message. */
+/** Encodes an update, adding what is waiting to go. What doesn't fit of the emitted events and the drawing is left for the next message. */
 export function seal(update: object): string {
+  if (!more) drawing = takeDrawing();
   const calls = waiting.splice(0, MAX_IN_FLIGHT - inFlight.size);
   for (const started of calls) inFlight.set(started.id, started);
   const rest = JSON.stringify({ ...update, logs: logs.splice(0), refused: [...refused] });
@@ -85,5 +90,8 @@ export function seal(update: object): string {
   let room = MAX_MESSAGE - 3 * head.length - 200;
   const going: string[] = [];
   while (emits.length > 0 && (room -= bytes(emits[0])) > 0) going.push(emits.shift() as string);
-  return `${head},"emits":[${going.join()}],"more":${emits.length > 0}}`;
+  const piece = drawing.slice(0, Math.max(room, 0));
+  drawing = drawing.slice(piece.length);
+  more = emits.length + drawing.length > 0;
+  return `${head},"emits":[${going.join()}],"draw":"${piece}","more":${more}}`;
 }

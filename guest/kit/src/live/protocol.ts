@@ -29,6 +29,8 @@ export interface Box {
   y: number;
   width: number;
   height: number;
+  /** The size inside the padding. Only an element whose size is followed has it. */
+  content?: [width: number, height: number];
 }
 
 export interface WireEvent {
@@ -72,6 +74,8 @@ export interface PageMessage {
   offer?: Offer;
   scrolls?: Scroll[];
   claims?: Claims;
+  /** Commands for the canvases. The page answers each with the type "drawn". */
+  draw?: string;
   violations?: string[];
   error?: string;
   stopped?: string;

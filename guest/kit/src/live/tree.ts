@@ -1,4 +1,5 @@
 // Finds the elements that changed since the last entry.
+import { canvasAttributes } from "../canvas";
 import { forBrowser, mounted } from "./page";
 import { withoutFile } from "./offers";
 import { ROOT, type WireElement } from "./protocol";
@@ -54,7 +55,9 @@ export function changes(): WireElement[] {
 function visit(element: Tracked, depth: number): number {
   let attrs: string[] = [];
   const kids: (number | string)[] = [];
-  if (depth < DEEPEST) read(element, attrs, kids, depth);
+  // What a canvas holds is never shown.
+  if (element.localName === "canvas") attrs = canvasAttributes(element as HTMLCanvasElement);
+  else if (depth < DEEPEST) read(element, attrs, kids, depth);
   if (mounted.page) attrs = forBrowser(attrs);
   const tag = depth === 0 ? "div" : element.localName;
   if (FIELDS.has(tag)) attrs = withState(element as HTMLInputElement, attrs);

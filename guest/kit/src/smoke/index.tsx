@@ -7,6 +7,7 @@ import { linked } from "../app/link";
 import { Boundary, loadSubject, subject } from "../app/subject";
 import { markup, startTag } from "../browser/markup";
 import { page } from "../browser/page";
+import { recordStill, takeStill } from "../canvas/still";
 import { definitionOf, findDispatcher } from "../fiber";
 import { noComponent } from "../load";
 import { versions, versionsOf } from "../modules";
@@ -25,6 +26,8 @@ interface Options {
   interact?: boolean;
   /** The most characters of markup to give. Absent: give none. */
   markup?: number;
+  /** Whether to record what canvases draw. */
+  draw?: boolean;
   fixtures?: Fixtures;
   /** The virtual time until which timers are not throttled. */
   promptUntil?: number;
@@ -83,6 +86,8 @@ function mountsItself(): boolean {
 let imported: string[] = [];
 let firstMarkup: string | null | undefined;
 
+let still: ReturnType<typeof takeStill> = {};
+
 /** Puts before some markup the roots on which a script may have chosen a theme. Only a preview keeps them. */
 function withRoots(inside: string | undefined): string | null {
   if (inside === undefined) return null;
@@ -92,6 +97,7 @@ function withRoots(inside: string | undefined): string | null {
 }
 
 function takeMarkup(most: number): string | null {
+  still = takeStill();
   if (check.page) return withRoots(markup(pageNodes(), most));
   const nodes = [...document.body.children].flatMap((element): Node[] => {
     // Recharts leaves an element for measuring text, and Radix its focus guards.
@@ -165,13 +171,14 @@ function result(finding: Finding | undefined): string {
   const ours = finding?.components.findLastIndex((place) => place.name === Mounted.name) ?? -1;
   if (ours >= 0) finding?.components.splice(ours);
   const warnings = [...check.warnings.values()];
-  return JSON.stringify({ ...finding, cutShort, warnings, libraries: check.page ? pageVersions() : versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
+  return JSON.stringify({ ...finding, ...still, cutShort, warnings, libraries: check.page ? pageVersions() : versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
 }
 
 Object.assign(native.entries, {
   smokeStart(options: Options): void {
     if (options.fixtures) answerFrom(options.fixtures);
     markupLimit = options.markup;
+    if (options.draw) recordStill();
     pace.promptUntil = options.promptUntil ?? -1;
     pace.timed = options.timed ?? false;
     watchBackend();

@@ -25,6 +25,7 @@ type Checker struct {
 	// Styles is how it may look.
 	Styles Styles
 
+	drawing     drawing
 	conn        *check.Conn
 	memoryBytes int64
 	// parts and emits count within an entry.
@@ -36,7 +37,7 @@ type Checker struct {
 
 // New checks the component that conn serves, whose heap has that limit.
 func New(conn *check.Conn, policy markup.Policy, memoryBytes int64) *Checker {
-	policy.Fragments = true
+	policy.Fragments, policy.Canvas = true, true
 	return &Checker{Tree: tree.New(policy), conn: conn, memoryBytes: memoryBytes}
 }
 
@@ -80,6 +81,9 @@ func (c *Checker) Apply(u wire.Update) (wire.Update, tree.Delta, *cell.Outcome) 
 	}
 	for _, call := range u.Calls {
 		kept.Calls = append(kept.Calls, wire.LiveCall{ID: call.ID, Flow: clip.Text(call.Flow, maxName), Input: orNull(call.Input)})
+	}
+	if err := c.drawing.keep(&kept, u); err != nil {
+		return u, delta, c.lied(err)
 	}
 	c.keepLogs(&kept, u.Logs)
 	c.keepEmits(&kept, u.Emits)

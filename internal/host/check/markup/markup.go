@@ -26,6 +26,8 @@ type Policy struct {
 	ImageOrigins []string
 	// Fragments keeps links to "#id", for a page that follows them itself.
 	Fragments bool
+	// Canvas allows an empty canvas with no size: package canvas checks its size and its picture.
+	Canvas bool
 }
 
 // Context is what an element's parent may hold.
@@ -60,6 +62,8 @@ func (p Policy) Element(in Context, tag string, attrs []Attr) Element {
 	switch {
 	case in == SVG || in == HTML && lower == "svg":
 		e.Tag, e.Inside = x.svg[lower], SVG
+	case in == HTML && lower == "canvas" && p.Canvas:
+		e.Tag, e.Inside = lower, Void
 	case in == HTML:
 		e.Tag = x.html[lower]
 	}

@@ -19,7 +19,8 @@ const maxNotes = 20
 // whole document, which keeps the page's style sheets as [Sheet] leaves them.
 //
 // An element that is dropped leaves one with data-gap and a label, and one that lost a style gets
-// data-lost. A <meta name="left-out"> names each loss. The root has data-tailwind if the markup is
+// data-lost. A <meta name="left-out"> names each loss, and a <meta name="drawing"> has the
+// checked commands of the canvases that follow it. The root has data-tailwind if the markup is
 // a component's, or a page's that loads Tailwind.
 func Preview(given string) (page string, ok bool) {
 	if len(given) > MaxPreviewBytes {
@@ -46,6 +47,7 @@ type previewer struct {
 	media         string // of the style element that is open
 	copies        *copies
 	noCopies      bool
+	drawings      int
 }
 
 func (p *previewer) read(given string) bool {
@@ -119,6 +121,8 @@ func (p *previewer) element(in Context, tag string, attrs []Attr) Element {
 		p.sheetAt, p.media = len(p.open)+1, get("media")
 	case tag == "meta" && get("name") == "left-out":
 		p.note(get("content")[:min(len(get("content")), 200)])
+	case tag == "meta" && get("name") == "drawing":
+		p.drawing(get("content"))
 	case (tag == "script" || tag == "link") && strings.Contains(get("src")+get("href"), "tailwind"):
 		p.tailwind = true
 	case tag == "link" && strings.EqualFold(get("rel"), "stylesheet"):
@@ -130,6 +134,8 @@ func (p *previewer) element(in Context, tag string, attrs []Attr) Element {
 		return p.gap(tag, strings.TrimSuffix("image: "+brief(get("alt")), ": "), attrs)
 	case tag == "input" && has("type") && !x.inputTypes.has(lowerASCII(get("type"))):
 		return p.gap(tag, brief(lowerASCII(get("type")))+" field", attrs)
+	case tag == "canvas" && get("data-canvas") == "webgl":
+		return p.gap(tag, "WebGL canvas", attrs)
 	case gapLabels[tag] != "":
 		return p.gap(tag, gapLabels[tag], attrs)
 	case x.html.has(tag) || tag == "svg":
@@ -162,7 +168,10 @@ func (p *previewer) judge(in Context, tag string, attrs []Attr) Element {
 
 // gap writes a labelled box with the element's own id, classes and size.
 func (p *previewer) gap(tag, label string, attrs []Attr) Element {
-	p.note(label)
+	// A canvas that names a picture may yet be drawn.
+	if number, _ := valueOf(attrs, "data-canvas"); label != "canvas" || number == "" || p.drawings == 0 {
+		p.note(label)
+	}
 	var style string
 	for _, side := range []string{"width", "height"} {
 		value, _ := valueOf(attrs, side)

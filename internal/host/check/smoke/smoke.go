@@ -53,9 +53,13 @@ func Read(request string, answer ipc.Message, lines int, preview bool) (v wire.V
 	if len(answer.Blob) > 0 {
 		page.Markup, fits = markup.Sanitize(string(answer.Blob))
 		if preview && fits {
-			page.Preview, fits = markup.Preview(string(answer.Blob))
+			page.Preview, fits = markup.Preview(markup.Drawn(v.Drawing, v.Undrawn) + string(answer.Blob))
+			if !fits && v.Drawing != "" {
+				page.Preview, fits = markup.Preview(markup.Drawn("", []string{"a canvas's drawing"}) + string(answer.Blob))
+			}
 		}
 	}
+	v.Drawing, v.Undrawn = "", nil
 	if !fits {
 		v.Warnings = append(v.Warnings, fmt.Sprintf("The markup was dropped: it is over %d KiB.", markup.MaxBytes>>10))
 	}
