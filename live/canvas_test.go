@@ -62,6 +62,8 @@ func TestCanvasInChromium(t *testing.T) {
 			u.Expect("["+canvas+"?.clientWidth, "+canvas+"?.width]", fmt.Sprintf("%d,%d", screen[0]-32, (screen[0]-32)*screen[1]))
 			u.Expect(pixel(canvas, int(screen[0]*screen[1]/2), int(screen[0]*screen[1]/6)), "51,102,204,255")
 			u.Expect(el("#low canvas")+".clientHeight", "96")
+			// The lowest bar reaches its height only at the end of the animation.
+			u.Expect(pixel(el("#low canvas"), int(165*screen[1]), int(46*screen[1])), "51,102,204,255")
 			u.Screenshot("chartjs-" + name)
 			u.Expect(violations, "")
 		})
@@ -108,7 +110,7 @@ func TestCanvasInChromium(t *testing.T) {
 		u.Expect(pixel(canvas, 5, 5), "255,0,0,255")
 		u.Expect(pixel(el("#gl"), 1, 1)+"[3]", "68")
 		u.Screenshot("canvas-refused")
-		for _, want := range []string{"filter takes", "getImageData", "toDataURL", "drawImage takes", "8,192", "WebGL", "256 deep", "too much was drawn"} {
+		for _, want := range []string{"filter takes", "getImageData", "toDataURL", "drawImage takes", "new Image()", "8,192", "WebGL", "256 deep", "too much was drawn"} {
 			u.Expect(fmt.Sprintf("%s.includes(%q)", violations, want), "true")
 		}
 	})

@@ -33,7 +33,6 @@ function installElements(): void {
       const context = getContext.call(this, kind, options);
       if (!context || asked.has(this)) return context;
       asked.add(this);
-      if (kind !== "2d") recorder.refuse("canvas: WebGL is not drawn");
       if (kind !== "2d" || options?.alpha === false) resize(Object.assign(surfaceOf(this), { webgl: kind !== "2d", opaque: kind === "2d" }));
       return context;
     },

@@ -29,6 +29,8 @@ type Checker struct {
 	work    float64
 	stops   int
 	refused []string
+	// What the browser keeps for the canvases' states, and the size of the last pattern made.
+	heldSegments, heldPixels, pattern float64
 	// open has the matrix of each Path2D that is open, and object is their outline.
 	open   []matrix
 	object outline
@@ -61,6 +63,7 @@ func (c *Checker) Check(drawing string) (clean string, refused []string, err err
 		return "", nil, err
 	}
 	c.on, c.work, c.stops, c.refused, c.open = nil, 0, 0, nil, nil
+	c.countHeld()
 	out := tape{numbers: make([]byte, 0, len(in.numbers)), texts: []string{}}
 	for cmd := (command{}); len(in.numbers) > 0; {
 		if err := in.read(&cmd); err != nil {

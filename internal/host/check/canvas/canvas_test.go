@@ -66,6 +66,7 @@ func TestOrdinaryDrawingsPassWhole(t *testing.T) {
 		"a dashed series":   onCanvas(once(cmd{"setLineDash", 2, 4, 4}, cmd{"moveTo", 0, 0}), times(5000, cmd{"lineTo", 2000, 1000}), once(cmd{"stroke"})),
 		"labels":            onCanvas(times(1000, cmd{"font", `italic 600 12.5px "Helvetica Neue", 宋体, sans-serif`}, cmd{"fillText", "<a label>", 9, 9, -1})),
 		"a filter":          onCanvas(once(cmd{"filter", "blur(2px) drop-shadow(0 0 4px rgb(0 0 0 / 50%))"}), times(20, particle...)),
+		"patterns":          onCanvas(times(99, cmd{"save"}, cmd{"createPattern", 1, "repeat", 1, 0, 0, 1, 0, 0}, cmd{"fillPaint"}, cmd{"restore"})),
 		"pixels":            onCanvas(once(cmd{"putImageData", 0, 0, 1, 2, []byte("12345678")})),
 	} {
 		if clean, refused, err := new(Checker).Check(drawing); clean != drawing || refused != nil || err != nil {
@@ -99,6 +100,7 @@ func TestWhatBreaksARuleIsDroppedAndTold(t *testing.T) {
 		{times(maxStops+1, cmd{"addColorStop", 0, "red"}), "256 stops"},
 		{times(maxNesting+1, open), "8 deep"},
 		{once(open, cmd{"size", 1, 1}), "inside a Path2D"},
+		{times(17, cmd{"save"}, cmd{"createPattern", 1, "repeat", 1, 0, 0, 1, 0, 0}, cmd{"fillPaint"}), "patterns past"},
 		{times(600, whole), "too costly"},
 		{times(600, open, cmd{"svgPath", "M0 0H2000V1000H0z"}, cmd{"fill", 0}), "too costly"},
 		{append(once(cmd{"scale", 2000, 1000}), times(600, cmd{"fillRect", 0, 0, 1, 1})...), "too costly"},
@@ -113,6 +115,17 @@ func TestWhatBreaksARuleIsDroppedAndTold(t *testing.T) {
 		clean, refused, err := new(Checker).Check(drawing)
 		if err != nil || clean == drawing || len(refused) != 1 || !strings.Contains(refused[0], c.want) {
 			t.Errorf("case %d: got %q, %v, want %q", i, refused, err, c.want)
+		}
+	}
+}
+
+func TestPathsCannotPileUpAcrossDrawings(t *testing.T) {
+	var c Checker
+	path := times(maxSegments, cmd{"closePath"})
+	for n := 1; n <= 18; n++ {
+		_, refused, err := c.Check(drawingOf(append(once(cmd{"use", n}), path...)...))
+		if err != nil || (len(refused) > 0) != (n == 18) {
+			t.Fatalf("canvas %d: got %q, %v", n, refused, err)
 		}
 	}
 }

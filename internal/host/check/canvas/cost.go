@@ -109,6 +109,9 @@ func (c *Checker) paintPath(name string, o outline) bool {
 	if name == "clip" && c.on.clips == maxClips {
 		return c.refuse("at most 64 clips can be in force: is a restore missing?")
 	}
+	if name == "clip" && c.heldSegments > maxHeld {
+		return c.refuse("the canvases hold too many segments to clip")
+	}
 	if !c.cover(o, name == "stroke", 0) {
 		return false
 	}
@@ -135,7 +138,7 @@ func (c *Checker) paint(name string, cmd *command) bool {
 		glyphs := float64(len(cmd.text))
 		_, most := s.matrix.stretches()
 		o.addRect(s.matrix, n[0], n[1], glyphs*s.fontSize, 2*s.fontSize)
-		extra = glyphs * (glyphWork + atMost(math.Pow(s.fontSize*most, 2), s.area()))
+		extra = glyphs * (glyphWork + atMost(s.fontSize*s.fontSize*most*most, s.area()))
 		if name == "strokeText" {
 			o.segments = 4 * glyphs
 		}

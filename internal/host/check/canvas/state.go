@@ -20,7 +20,9 @@ type state struct {
 	matrix                              matrix
 	lineWidth, fontSize, blur, dashStep float64
 	clips, clipSegments, filters        float64
-	shadow, wholeCanvas                 bool
+	// patterns has the pixels of those that were chosen for fills and strokes since the last save.
+	patterns            [2]float64
+	shadow, wholeCanvas bool
 }
 
 func newSurface(width, height float64) surface {
@@ -57,14 +59,15 @@ func (c *Checker) allow(name string, cmd *command) bool {
 		if len(s.saved) == maxDepth {
 			return c.refuse("save is more than 256 deep")
 		}
-		s.saved = append(s.saved, s.state)
+		s.saved, s.patterns = append(s.saved, s.state), [2]float64{}
 	case "restore", "unwind":
 		if len(s.saved) == 0 {
 			return false // it does nothing in a browser
-		} else if name == "unwind" {
-			s.saved = s.saved[:1]
 		}
-		s.state, s.saved = s.saved[len(s.saved)-1], s.saved[:len(s.saved)-1]
+		for more := true; more; more = name == "unwind" && len(s.saved) > 0 {
+			c.heldPixels -= s.patterns[0] + s.patterns[1]
+			s.state, s.saved = s.saved[len(s.saved)-1], s.saved[:len(s.saved)-1]
+		}
 	case "translate":
 		s.matrix = s.matrix.times(matrix{1, 0, 0, 1, n[0], n[1]})
 	case "scale":
@@ -88,6 +91,27 @@ func (c *Checker) allow(name string, cmd *command) bool {
 	return true
 }
 
+// countHeld adds up what outlives a drawing, which could otherwise grow from one to the next.
+func (c *Checker) countHeld() {
+	c.heldSegments, c.heldPixels, c.pattern = 0, 0, 0
+	for _, s := range c.canvases {
+		c.heldSegments += s.path.segments + s.clipSegments
+		c.heldPixels += s.patterns[0] + s.patterns[1]
+		for i := range s.saved {
+			c.heldPixels += s.saved[i].patterns[0] + s.saved[i].patterns[1]
+		}
+	}
+}
+
+// hold puts the last pattern in place of another. Each is a copy of a canvas.
+func (c *Checker) hold(pixels *float64) bool {
+	if c.heldPixels+c.pattern-*pixels > maxPixels {
+		return c.refuse("patterns past 32 Mi pixels in all are dropped")
+	}
+	c.heldPixels, *pixels = c.heldPixels+c.pattern-*pixels, c.pattern
+	return true
+}
+
 // resize empties a canvas that is too large, so that what was meant for it is not drawn at its old size.
 func (c *Checker) resize(size []float64) {
 	c.pixels -= c.on.area()
@@ -106,9 +130,16 @@ func (c *Checker) style(name string, cmd *command) bool {
 	s, n := c.on, cmd.numbers
 	switch name {
 	case "createLinearGradient", "createRadialGradient", "createConicGradient":
-		c.stops = 0
+		c.stops, c.pattern = 0, 0
 	case "createPattern":
-		return c.spend(parseWork + c.surface(n[0]).area())
+		if !c.spend(parseWork + c.surface(n[0]).area()) {
+			return false
+		}
+		c.pattern = c.surface(n[0]).area()
+	case "fillPaint":
+		return c.hold(&s.patterns[0])
+	case "strokePaint":
+		return c.hold(&s.patterns[1])
 	case "addColorStop":
 		if c.stops++; c.stops > maxStops || n[0] > 1 {
 			return c.refuse("a gradient takes at most 256 stops, from 0 to 1")
@@ -188,6 +219,9 @@ func (c *Checker) trace(name string, cmd *command) (allowed, is bool) {
 	}
 	if path.segments++; path.segments > maxSegments {
 		return c.refuse("a path takes at most 65,536 segments: is a beginPath missing?"), true
+	}
+	if c.heldSegments > maxHeld {
+		return c.refuse("the canvases hold too many segments in paths and clips: is a beginPath or a restore missing?"), true
 	}
 	*into = path
 	return true, true

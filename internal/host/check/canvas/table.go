@@ -20,10 +20,11 @@ const (
 	maxWork     = 1 << 30 // of one drawing, in pixels painted: cost.go
 	maxCanvases = 1024
 	maxSide     = 8192
-	maxPixels   = 32 << 20 // of all canvases together
+	maxPixels   = 32 << 20 // of all canvases together, and again of the patterns that they hold
 	maxDepth    = 256      // of save
 	maxClips    = 64       // in force at once
 	maxSegments = 1 << 16  // of one path
+	maxHeld     = 1 << 20  // segments that all canvases hold, in paths and clips, as a drawing begins
 	maxNesting  = 8        // of addPath
 	maxStops    = 256      // of one gradient
 	maxDashes   = 32       // of one pattern of dashes
