@@ -39,6 +39,7 @@ var measurements = []measurement{
 	{"live-canvas", measureLiveCanvas},
 	{"live-chart", measureLiveChart},
 	{"live-click", measureLiveClick},
+	{"live-typing", measureLiveTyping},
 	{"live-delta", measureLiveDelta},
 	{"modules", measureModules},
 	{"pool", measurePool},

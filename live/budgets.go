@@ -17,10 +17,11 @@ type Budgets struct {
 	// so a short one can kill an honest chart on a busy machine.
 	Entry time.Duration
 	// CPUShare (cpuShare) is how much of one core the worker may use over any
-	// Window after its boot. Default 0.5; above 0, and at most 1.
+	// Window after its boot. Default 0.5; above 0, and at most 1. Timers and input
+	// are slowed to fit it. Only a worker that uses it all up without a break is killed.
 	CPUShare float64
 	// Window is the span over which CPUShare is taken. Default 20 s. A short one
-	// stops a busy loop sooner, and allows a shorter burst of honest work.
+	// allows a shorter burst of work at full speed.
 	Window time.Duration
 	// Call bounds one fetch or tool call, which then fails. Default 2 min.
 	Call time.Duration
@@ -75,7 +76,7 @@ func (m *meter) used(now time.Time, cpu time.Duration) time.Duration {
 	return cpu - m.readings[0].cpu
 }
 
-// watch ends the component when its worker dies or is past its share. It reads the
+// watch ends the component when its worker dies or uses a whole window's share at one go. It reads the
 // kernel's clock, so it also sees a worker that is busy when nothing was asked of it.
 func (c *Component) watch() {
 	b := c.options.Budgets
@@ -94,9 +95,10 @@ func (c *Component) watch() {
 			<-c.turn
 			return
 		case <-tick.C:
-			if m.used(time.Now(), c.worker.CPUTime()).Seconds() > b.CPUShare*b.Window.Seconds() {
-				c.stop(killed(cell.KilledCPU, "cpuShare", "The component used more than %.3g%% of a core over %v. "+
-					"Do less in each timer, or run timers less often.", 100*b.CPUShare, b.Window))
+			cpu := c.worker.CPUTime()
+			if min(m.used(time.Now(), cpu), c.pace.unbroken(cpu)).Seconds() > b.CPUShare*b.Window.Seconds() {
+				c.stop(killed(cell.KilledCPU, "cpuShare", "The component worked too long without a break to be slowed down: "+
+					"it may use %.3g%% of a core over %v. Do the work in smaller pieces.", 100*b.CPUShare, b.Window))
 			}
 		}
 	}

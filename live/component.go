@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -34,6 +35,7 @@ type Component struct {
 	life context.Context
 	end  context.CancelCauseFunc
 	gone chan struct{}
+	pace pacer
 
 	// turn is held for the length of an entry, and guards the fields below it.
 	turn     chan struct{}
@@ -48,6 +50,7 @@ type Component struct {
 	mu         sync.Mutex
 	checker    *live.Checker
 	violations []string
+	waiting    int64 // as the last update gave it
 	mail       []func()
 	delivering bool
 }
@@ -146,12 +149,8 @@ func (c *Component) Dispatch(ctx context.Context, event Event) error {
 	if !slices.Contains(eventTypes, event.Type) {
 		return fmt.Errorf("unknown event type %q: want one of %v", event.Type, eventTypes)
 	}
-	return c.dispatch(ctx, event.Target, event)
-}
-
-func (c *Component) dispatch(ctx context.Context, target int, event any) error {
-	if !c.shows(target) {
-		return fmt.Errorf("the tree has no element %d", target)
+	if !c.shows(event.Target) {
+		return fmt.Errorf("the tree has no element %d", event.Target)
 	}
 	data, err := value.Marshal(event)
 	if err != nil {
@@ -181,6 +180,11 @@ func (c *Component) stop(why *Stopped) { c.end(why) }
 
 // enter runs one entry, and then the host's callbacks.
 func (c *Component) enter(ctx context.Context, kind string, blob []byte) error {
+	return c.enterWith(ctx, kind, func() []byte { return blob })
+}
+
+// enterWith asks for the blob at the last moment, when the worker has had its rest.
+func (c *Component) enterWith(ctx context.Context, kind string, blob func() []byte) error {
 	if !c.options.display.await(c.life, kind) {
 		return nil
 	}
@@ -194,36 +198,43 @@ func (c *Component) enter(ctx context.Context, kind string, blob []byte) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if c.Err() == nil {
-		if why := c.entry(kind, blob); why != nil {
+	err := c.rest(ctx)
+	if err == nil && c.Err() == nil && (kind != wire.KindWake || !c.putOffTimers()) {
+		c.pace.enter(c.worker.CPUTime())
+		if why := c.entry(kind, blob()); why != nil {
 			c.stop(why)
 		} else if kind == wire.KindMount {
+			c.pace.start(c.options.Budgets, time.Now(), c.worker.CPUTime())
 			go c.watch()
 		}
+		c.charge(kind == wire.KindWake)
 	}
-	err := c.Err()
+	err = cmp.Or(c.Err(), err)
 	<-c.turn
 	c.deliver()
 	return err
 }
 
+// lastWords lets a worker that cut itself short say on which line. The watchdog ends one that computes on.
+const lastWords = time.Second
+
 func (c *Component) entry(kind string, blob []byte) *Stopped {
 	b := c.options.Budgets
 	request := wire.LiveEntry{Budget: b.Entry}
-	late := killed(cell.KilledDeadline, "entryMs", "The component took more than %v over one event, timer or reply. "+
-		"Look for an endless loop, or an endless chain of promises.", b.Entry)
+	late := killed(cell.KilledDeadline, "entryMs", "The component froze: it was busy for more than %v without a break. "+
+		"Look for a loop that never ends, or do the work in smaller pieces.", b.Entry)
 	switch kind {
 	case wire.KindMount:
 		request = wire.LiveEntry{Budget: b.Boot, Name: c.options.Name, Props: c.options.Props.(json.RawMessage), MemoryBytes: b.MemoryBytes}
 		request.Screen = c.options.display.size()
-		late = killed(cell.KilledDeadline, "bootMs", "The component took more than %v to load and render. "+
-			"Look for an endless loop, or an endless chain of promises.", b.Boot)
+		late = killed(cell.KilledDeadline, "bootMs", "The component never appeared: it was still starting after %v. "+
+			"Look for a loop that never ends.", b.Boot)
 	case wire.KindWake:
 		// A timer may have fired just before it was replaced.
 		time.Sleep(wire.TimerGap - time.Since(c.lastWake))
 		c.lastWake = time.Now()
 	}
-	defer c.startEntry(request.Budget, func() { c.stop(late) }).Stop()
+	defer c.startEntry(request.Budget+lastWords, func() { c.stop(late) }).Stop()
 
 	c.checker.Begin(kind)
 	for {

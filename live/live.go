@@ -44,7 +44,8 @@ type Options struct {
 	// The component can send whatever it knows to these, in a URL. Default: only data URLs.
 	ImageOrigins []string
 	// AllowFocus lets the component move the browser's focus, while the focus is
-	// already inside it. Menus and dialogs need that for the keyboard. Default: never.
+	// already inside it. Menus and dialogs need that for the keyboard. Default: never,
+	// and each attempt is a violation.
 	AllowFocus bool
 	Budgets    Budgets
 

@@ -155,7 +155,7 @@ func TestOneRowOfAThousandIsOneElement(t *testing.T) {
 
 func TestWhyAComponentStops(t *testing.T) {
 	sup := testrig.Open(t)
-	quick := Budgets{Boot: roomy.Boot, Entry: 300 * time.Millisecond}
+	quick := Budgets{Boot: roomy.Boot, Entry: time.Second}
 	for name, c := range map[string]struct {
 		source  string
 		budgets Budgets
@@ -166,12 +166,13 @@ func TestWhyAComponentStops(t *testing.T) {
 		"render":       {"export default function App({ a }) {\n\nreturn a.b }", roomy, "raised   3"},
 		"later render": {onClick("show({})"), roomy, "raised   0"},
 		"no component": {"const a = 1", roomy, "raised   0"},
-		"boot":         {"for (;;);", Budgets{Boot: 300 * time.Millisecond}, "killed deadline bootMs 0"},
-		"loop":         {onClick("for (;;);"), quick, "killed deadline entryMs 0"},
+		"boot":         {"for (;;);", Budgets{Boot: 2 * time.Second}, "killed deadline bootMs 1"},
+		"loop":         {onClick("for (;;);"), quick, "killed deadline entryMs 2"},
+		"method":       {onClick("({ while(a) { for (;;); } }).while()"), quick, "killed deadline entryMs 0"},
 		"built-in":     {onClick(`"a".repeat(3e6).indexOf("a".repeat(1e5) + "b")`), quick, "killed deadline entryMs 0"},
-		"promises":     {onClick("for (;;) await 0"), quick, "killed deadline entryMs 0"},
-		"timer":        {onClick("setTimeout(() => { for (;;); })"), quick, "killed deadline entryMs 0"},
-		"share": {onClick("setInterval(() => { for (let i = 0; i < 1e5; i++); })"),
+		"promises":     {onClick("for (;;) await 0"), quick, "killed deadline entryMs 2"},
+		"timer":        {onClick("setTimeout(() => { for (;;); })"), quick, "killed deadline entryMs 2"},
+		"share": {onClick("for (;;);"),
 			Budgets{Boot: roomy.Boot, Entry: roomy.Entry, CPUShare: 0.01, Window: time.Second}, "killed cpu cpuShare 0"},
 		"memory": {onClick("for (const all = [];;) all.push(new ArrayBuffer(1e6))"),
 			Budgets{Boot: roomy.Boot, Entry: roomy.Entry, MemoryBytes: 16 << 20}, "killed memory memoryBytes 0"},

@@ -26,6 +26,7 @@ type pageMessage struct {
 	Focus      int32    `json:"focus,omitempty"`
 	Watch      *[]int32 `json:"watch,omitempty"`
 	Ack        int64    `json:"ack,omitempty"`
+	Unused     []int64  `json:"unused,omitempty"`
 	Violations []string `json:"violations,omitempty"`
 	Error      string   `json:"error,omitempty"`
 	Stopped    string   `json:"stopped,omitempty"`
@@ -39,7 +40,7 @@ type pageMessage struct {
 
 // empty reports whether an entry left the page with nothing to do.
 func (m pageMessage) empty() bool {
-	return len(m.Set)+len(m.Gone)+len(m.Violations)+len(m.Error)+len(m.Draw) == 0 && m.Focus == 0 && m.Watch == nil &&
+	return len(m.Set)+len(m.Gone)+len(m.Unused)+len(m.Violations)+len(m.Error)+len(m.Draw) == 0 && m.Focus == 0 && m.Watch == nil &&
 		len(m.Scrolls) == 0 && m.Claims == nil && m.Styles == nil
 }
 
@@ -52,6 +53,8 @@ type pageEvent struct {
 	Values      []string `json:"values,omitzero"`
 	Checked     *bool    `json:"checked,omitempty"`
 	Repeat      bool     `json:"repeat,omitempty"`
+	Scrolls     bool     `json:"scrolls,omitempty"`
+	Heard       int64    `json:"heard"`
 	Buttons     int      `json:"buttons"`
 	PointerType string   `json:"pointerType,omitempty"`
 	Boxes       []struct {
@@ -112,7 +115,7 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	conn.SetReadLimit(wire.MaxLiveMessage)
-	p := &page{conn: conn, events: make(chan pageEvent, 64), answers: make(chan Answer, 1)}
+	p := &page{conn: conn, events: make(chan pageEvent, maxWaiting), answers: make(chan Answer, 1)}
 	p.display = newDisplay(r)
 	options.display = p.display
 	p.ctx, p.leave = context.WithCancel(context.WithoutCancel(r.Context()))
@@ -154,14 +157,13 @@ func (h *Handler) run(ctx context.Context, r *http.Request, p *page, options Opt
 	if h.options.OnMount != nil {
 		h.options.OnMount(r, c)
 	}
+	input := feed{c: c, p: p}
 	for {
 		select {
 		case <-c.Done():
 			return c.Err()
 		case event := <-p.events:
-			// The target may be gone by now, which is no fault; a stop shows in Done.
-			_ = c.dispatch(ctx, event.Target, event)
-			p.send(pageMessage{Ack: event.Seq})
+			input.play(ctx, event)
 		}
 	}
 }
@@ -182,7 +184,7 @@ func (p *page) read() {
 			p.display.painted()
 			continue
 		}
-		if err != nil || event.Type != "resize" && !slices.Contains(eventTypes, event.Type) && !event.Gesture.fits(event.Type) {
+		if err != nil || event.Type != "resize" && event.Type != focusRefused && !slices.Contains(eventTypes, event.Type) && !event.Gesture.fits(event.Type) {
 			_ = p.conn.Close(websocket.StatusUnsupportedData, "The page sent something that is not an event.")
 			return
 		}

@@ -23,6 +23,7 @@ func (c *Component) absorb(sent wire.Update) *Stopped {
 		return &Stopped{*end}
 	}
 	message := c.record(u, delta)
+	c.waiting = u.Waiting
 	c.mu.Unlock()
 	message.Draw = u.Draw
 	c.options.display.sent(u.Draw)
@@ -41,7 +42,10 @@ func (c *Component) record(u wire.Update, delta tree.Delta) pageMessage {
 	message := pageMessage{Delta: delta, Watch: u.Watch}
 	if c.options.AllowFocus {
 		message.Focus = u.Focus
+	} else if u.Focus != 0 {
+		u.Refused = append(u.Refused, focusForbidden)
 	}
+	message.Unused = u.Unused
 	message.Scrolls, message.Claims = u.Scrolls, u.Claims
 	message.Styles = u.Styles
 	for _, log := range u.Logs {

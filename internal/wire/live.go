@@ -15,7 +15,7 @@ import (
 const (
 	KindMount = "mount" // the source; only as the first request
 	KindProps = "props" // a JSON object
-	KindEvent = "event" // an event, as in protocol.ts
+	KindEvent = "event" // an event or a Batch of them, as in protocol.ts
 	KindReply = "reply" // a LiveReply
 	KindWake  = "wake"  // none: run the timers that are due
 	KindMore  = "more"  // none: go on with an Update that had More set
@@ -33,6 +33,8 @@ const (
 	MaxInFlight    = 4
 	// MaxParts is how many messages one entry's emitted events and drawing can need, with the tree's.
 	MaxParts = 12
+	// MaxUnused is how many keys one update can hand back to the page.
+	MaxUnused = 256
 )
 
 // LiveEntry is the body of every request.
@@ -58,6 +60,10 @@ type Screen struct {
 type Update struct {
 	Set   []Element `json:"set"`
 	Focus int32     `json:"focus"`
+	// Waiting is the number of the first of the page's events that the guest has yet to deal with, or 0.
+	Waiting int64 `json:"waiting"`
+	// Unused numbers the scrolling keys that the component had no use for.
+	Unused []int64 `json:"unused"`
 	// Watch, if not nil, replaces the list of elements whose size the component follows.
 	Watch   *[]int32 `json:"watch"`
 	Scrolls []Scroll `json:"scrolls"`

@@ -2,6 +2,7 @@
 import { type Box, ROOT, type WireEvent } from "../src/live/protocol";
 import type { Fields } from "./fields";
 import { Gestures } from "./gestures";
+import { Keys } from "./keys";
 import type { View } from "./view";
 
 const reported = `click dblclick input change submit keydown keyup focusin focusout
@@ -12,6 +13,9 @@ const silenced = `auxclick contextmenu mousedown mouseup mousemove mouseover mou
   touchstart touchmove touchend touchcancel compositionstart compositionupdate compositionend copy cut paste
   drag dragstart dragend dragenter dragleave dragover drop gotpointercapture lostpointercapture`.split(/\s+/);
 
+// An edit carries the text before and after it, in a message of at most 1 MiB.
+const MAX_FIELD_BYTES = 256 << 10;
+
 export interface Wiring {
   host: HTMLElement;
   root: HTMLElement;
@@ -20,6 +24,8 @@ export interface Wiring {
   view: View;
   fields: Fields;
   send(event: WireEvent): void;
+  /** Tells the user why what they did had no effect. */
+  tell(text: string): void;
   /** Offers a link that was clicked to the user. */
   offer(href: string): void;
 }
@@ -35,6 +41,12 @@ export class Events {
   private rest?: number;
   private before?: string;
   private readonly contents = new WeakMap<Element, Box["content"]>();
+  readonly keys: Keys;
+  /** The last event by which the user moved the focus, and whether the page is moving it now. */
+  private userFocused = 0;
+  private focusing = false;
+  /** Where the component wanted the focus, before it had been given it. */
+  private wantedFocus?: number;
   private readonly sizes = new ResizeObserver((entries) => {
     for (const { target, contentRect } of entries) {
       this.resized.add(target);
@@ -47,6 +59,7 @@ export class Events {
 
   constructor(private readonly wiring: Wiring) {
     const { host, root, fields } = wiring;
+    this.keys = new Keys(host, root, (event) => this.send(event), (event) => this.takeStrayKey(event));
     for (const edge of [root, host]) {
       for (const type of [...reported, ...silenced]) edge.addEventListener(type, (event) => this.contain(event));
       for (const type of reported) edge.addEventListener(type, (event) => this.report(event));
@@ -60,7 +73,7 @@ export class Events {
     });
     root.addEventListener("beforeinput", ({ target }) => {
       const field = target as HTMLInputElement;
-      this.before = field.selectionStart === null ? undefined : field.value;
+      this.before = field.selectionStart === null && field.type !== "email" ? undefined : field.value;
     });
     root.addEventListener("compositionstart", (event) => (fields.composing = event.target));
     root.addEventListener("compositionend", () => {
@@ -95,7 +108,49 @@ export class Events {
     this.wiring.fields.sync(ack);
   }
 
+  /** Follows the component's move of the focus, if any, provided that the component `had` the focus. */
+  focus(id: number | undefined, had: boolean): void {
+    const { root, view, host } = this.wiring;
+    if (!had) {
+      if (id) this.send({ type: "focusrefused", target: (this.wantedFocus = id) });
+      return;
+    }
+    // The component knows of its own move, and may have made another since. Only a user's move that it has yet to hear of needs undoing.
+    this.focusing = this.userFocused <= this.acked;
+    if (id) view.element(id)?.focus({ preventScroll: true });
+    this.focusing = true;
+    if (!host.shadowRoot?.activeElement) root.focus({ preventScroll: true });
+    this.focusing = false;
+  }
+
+  /** A key pressed with nothing focused gives the component the focus. */
+  private takeStrayKey(event: KeyboardEvent): void {
+    const { root, view, host } = this.wiring;
+    if (!host.isConnected) return;
+    view.element(this.wantedFocus ?? ROOT)?.focus({ preventScroll: true });
+    if (!host.shadowRoot?.activeElement) root.focus({ preventScroll: true });
+    this.wantedFocus = undefined;
+    this.report(event, host.shadowRoot?.activeElement ?? root);
+  }
+
+  /** A browser drops an Enter while the form's button is disabled, which it may be only because the component is behind. */
+  private submitIfBehind(field: Element, target: number): void {
+    if (!(field instanceof HTMLInputElement)) return;
+    const button = field.form?.querySelector("button:not([type=button i], [type=reset i]), input[type=submit i]");
+    if (button?.matches(":disabled")) this.send({ type: "submit", target, key: "Enter", related: this.wiring.view.id(button) });
+  }
+
+  /** Takes back an edit that is too large to send. */
+  private overfills(field: HTMLInputElement): boolean {
+    const { value } = field;
+    if (value.length < MAX_FIELD_BYTES / 6 || new Blob([JSON.stringify(value)]).size <= MAX_FIELD_BYTES) return false;
+    field.value = this.before ?? "";
+    this.wiring.tell("That is too much text: a field holds at most 256 KiB.");
+    return true;
+  }
+
   stop(): void {
+    this.keys.stop();
     this.sizes.disconnect();
     clearTimeout(this.rest);
   }
@@ -111,26 +166,29 @@ export class Events {
     if (link && event.type === "auxclick" && (event as MouseEvent).button === 1) this.wiring.offer(this.wiring.view.href(link));
   }
 
-  private report(event: Event): void {
-    const target = this.wiring.view.id(event.target);
-    if (target === undefined || event.type === "pointerover") return;
+  private report(event: Event, element = event.target as Element): void {
+    const target = this.wiring.view.id(element);
+    if (target === undefined || event.type === "pointerover" || (this.focusing && event instanceof FocusEvent)) return;
     const wire: WireEvent = { type: event.type, target, ...this.plainFields(event) };
     if (event.type === "pointermove" || event.type === "pointerout") {
       if (event.type === "pointerout" && wire.related !== undefined) return;
       this.move = wire;
       return this.whenIdle();
     }
-    const field = event.target as HTMLInputElement;
+    const field = element as HTMLInputElement;
     const ticks = field.type === "checkbox" || field.type === "radio";
     // The guest fires a checkbox's input and change itself, if its click is not cancelled.
     const edits = event.type === "input" || event.type === "change";
-    if (ticks && edits) return;
+    if (edits && (ticks || (event.type === "input" && this.overfills(field)))) return;
     if (edits || (ticks && event.type === "click")) Object.assign(wire, fieldState(field));
     if (event.type === "input") [wire.before, this.before] = [this.before, undefined];
     if (event instanceof MouseEvent) this.gestures.flush();
     if (event instanceof MouseEvent) this.sendMove();
     if (event instanceof MouseEvent || event.type === "keydown") wire.boxes = this.gestures.boxesFor(wire);
+    if (event instanceof KeyboardEvent) this.keys.note(event, wire, element, this.seq + 1);
     this.send(wire);
+    if (event.type === "focusin") this.userFocused = this.seq;
+    if (event.type === "keydown" && wire.key === "Enter" && !(event as KeyboardEvent).isComposing) this.submitIfBehind(element, target);
     if (wire.value !== undefined || wire.checked !== undefined) this.wiring.fields.edit(field, this.seq);
   }
 
@@ -141,7 +199,7 @@ export class Events {
     if (!(event instanceof MouseEvent || event instanceof KeyboardEvent)) return {};
     const { altKey, ctrlKey, metaKey, shiftKey } = event;
     const held = { altKey, ctrlKey, metaKey, shiftKey };
-    if (event instanceof KeyboardEvent) return { ...held, key: event.key, code: event.code, repeat: event.repeat };
+    if (event instanceof KeyboardEvent) return { ...held, key: event.key, code: event.code, repeat: event.repeat, heard: this.acked };
     const corner = box.getBoundingClientRect();
     const { button, buttons, pointerType } = event as PointerEvent;
     const at = { x: event.clientX - corner.x, y: event.clientY - corner.y };

@@ -46,7 +46,8 @@ async function connect(): Promise<() => void> {
   const fields = new Fields();
   const view = new View(host, sheets, fields, canvases);
   const send = (event: object) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(event));
-  const events = new Events({ host, root, box, view, fields, send, offer });
+  const tell = (text: string) => void (part("error").textContent = text);
+  const events = new Events({ host, root, box, view, fields, send, tell, offer });
   const bar = new Bar(host, (answer) => send({ answer }), (what) => listViolations([what]));
   const stop = (why: string) => {
     bar.stop();
@@ -73,8 +74,8 @@ async function connect(): Promise<() => void> {
     sheets.settle();
     events.acknowledge(message.ack);
     if (message.watch) events.watch(message.watch);
-    if (focused && message.focus) view.element(message.focus)?.focus({ preventScroll: true });
-    else if (focused && !shadow.activeElement) root.focus({ preventScroll: true });
+    events.focus(message.focus, focused);
+    events.keys.unused(message.unused ?? []);
     if (message.scrolls) scroll(view, host, message.scrolls);
     if (message.claims) events.gestures.claims = message.claims;
     if (message.offer) bar.show(message.offer);
@@ -92,6 +93,8 @@ async function connect(): Promise<() => void> {
 }
 
 function restart(): void {
+  // Or a game's Space would press the button again.
+  part("restart").blur();
   session = session.then((end) => {
     end();
     return connect();

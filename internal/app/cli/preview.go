@@ -48,7 +48,7 @@ follows as a line of JSON. Its logs, and what it was refused, go to stderr.`,
 	flags.StringVar(&p.listen, "listen", "127.0.0.1:0", "loopback `address` to serve on; port 0 is any free one")
 	flags.StringVar(&p.props, "props", "", "JSON `file` with the component's props")
 	flags.StringArrayVar(&p.component.ImageOrigins, "image-origin", nil, "`origin` that images may come from (repeatable)")
-	flags.BoolVar(&p.component.AllowFocus, "allow-focus", false, "let the component move the focus while it has it")
+	flags.BoolVar(&p.component.AllowFocus, "allow-focus", true, "let the component move the focus while it has it; --allow-focus=false forbids that")
 	flags.Float64Var(&budgets.CPUShare, "cpu-share", 0.5, "`share` of one core over any --cpu-window")
 	flags.Var(durationFlag(&budgets.Boot, "20s"), "boot-time", "time to compile, load and first render")
 	flags.Var(durationFlag(&budgets.Entry, "5s"), "entry-time", "time for one event, timer or reply, with its render")

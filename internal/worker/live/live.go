@@ -24,6 +24,7 @@ type Component struct {
 	channel *channel.Channel
 	script  *artifact.Script
 	mounted time.Time
+	loops   loops
 	// page runs the scripts of an HTML page. It is nil for a React component.
 	page *page.Runner
 	// end is set once the guest has said that the component failed.
@@ -74,6 +75,7 @@ func (c *Component) enter(kind string, request wire.LiveEntry, blob []byte) (upd
 		blob = fmt.Appendf(nil, `{"props":%s,"origin":%d,"seed":%d,"page":%s,"screen":%s}`, request.Props, c.mounted.UnixMilli(), rand.Int32(), text, screen)
 	}
 	c.channel.Begin(0, deadline)
+	c.loops = loops{began: time.Now()}
 	switch kind {
 	case wire.KindMore:
 		return c.inst.Call("liveMore")
@@ -117,7 +119,7 @@ func (c *Component) runJobs() error {
 // judge says why the component can't go on, or returns nil.
 func (c *Component) judge(err error) *wire.Failure {
 	if cut := c.channel.Cut(); cut != "" {
-		return &wire.Failure{Type: wire.FailLimit, Cut: cut}
+		return &wire.Failure{Type: wire.FailLimit, Cut: cut, Line: c.loops.running()}
 	}
 	if c.end != nil || err == nil {
 		return c.end
@@ -140,6 +142,8 @@ func (c *Component) host(op string, args []string) string {
 		return strconv.FormatFloat(time.Since(c.mounted).Seconds()*1000, 'f', 1, 64)
 	case op == "offer" && len(args) == 1:
 		return c.offer(args[0])
+	case op == "loop" && len(args) == 1:
+		c.loops.hear(args[0])
 	case op == "line" && len(args) == 1:
 		return strconv.Itoa(c.line(args[0]))
 	case op == "fail" && len(args) == 3 && c.end == nil:

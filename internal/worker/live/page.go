@@ -34,7 +34,7 @@ func (c *Component) prepare(name, file string) (pageText []byte, err error) {
 	}
 	text := page.Text(source.InPlace())
 	c.script = &artifact.Script{} // with no map, a frame's line is the file's
-	c.page = &page.Runner{Lines: strings.Count(text, "\n") + 1}
+	c.page = &page.Runner{Lines: strings.Count(text, "\n") + 1, Compile: func(code string) (engine.Value, error) { return c.compileMarked(code, nil) }}
 	c.inst.EnableFixes()
 	return json.Marshal(text)
 }
@@ -44,7 +44,7 @@ func (c *Component) load() error {
 	if c.page != nil {
 		return nil
 	}
-	compiled, err := c.inst.Compile(artifact.File, c.script.Code, engine.Script)
+	compiled, err := c.compileMarked(c.script.Code, c.script.Map)
 	if err == nil {
 		_, err = c.inst.Run(compiled)
 	}

@@ -8,10 +8,20 @@ import type { WireEvent } from "./protocol";
 import { container, elementOf, idOf } from "./tree";
 
 // A browser can't wait to hear whether an event was cancelled, so it sends what would follow, and that is dropped here.
-const cancelled = { key: false, press: false, click: false };
+const cancelled = { key: false, press: false, click: false, tab: false };
 let capturing: Element | undefined;
 /** Where the browser's focus is, as far as we know. */
 let userFocus: Element | null = null;
+let following = false;
+/** The last of the page's events, and what that was when the page was last told to move the focus. */
+let lastSeq = 0;
+let movedAt = 0;
+
+export const setFollowing = (follow: boolean): void => void (following = follow);
+export const keyWasCancelled = (): boolean => cancelled.key;
+
+export const isTextField = (element: Element | null | undefined): element is HTMLInputElement =>
+  element?.localName === "textarea" || (element?.localName === "input" && /^(text|search|email|url|tel|number)$/.test((element as HTMLInputElement).type));
 
 const keyCodes: Record<string, number> = {
   ...{ Backspace: 8, Tab: 9, Enter: 13, Escape: 27, " ": 32, Delete: 46 },
@@ -36,14 +46,17 @@ export function installPointerCapture(): void {
 export function movedFocus(): number | undefined {
   const element = document.activeElement;
   if (element === userFocus) return undefined;
-  userFocus = element;
+  [userFocus, movedAt] = [element, lastSeq];
   return element && element !== document.body ? idOf(element) : undefined;
 }
 
 export function replay(event: WireEvent): void {
   learn(event.boxes ?? []);
+  lastSeq = event.seq ?? lastSeq;
   if (tookGesture(event)) return;
-  const target = elementOf(event.target) as HTMLInputElement | undefined;
+  const named = elementOf(event.target);
+  // An earlier event may have removed the element. The window's listeners still want a key.
+  const target = (named?.isConnected ? named : event.type.startsWith("key") ? document.body : undefined) as HTMLInputElement | undefined;
   if (!target) return;
   const fromPage = event.seq !== undefined;
   switch (event.type) {
@@ -58,14 +71,14 @@ export function replay(event: WireEvent): void {
       return replayEdit(target, event, fromPage);
     case "submit":
       if (fromPage && (cancelled.key || cancelled.click)) return;
+      // The page's button was still disabled at this Enter. What was typed before it may have enabled ours.
+      if (fromPage && event.key === "Enter") return (elementOf(event.related) as HTMLElement | undefined)?.click();
       return target.closest("form")?.requestSubmit(elementOf(event.related) as HTMLElement);
     case "keydown":
     case "keyup":
-      return replayKey(target, event);
+      return fromPage && following ? replayKeyAtFocus(target, event) : replayKey(target, event);
     case "focusin":
-      if (cancelled.press) return;
-      userFocus = target;
-      return target.focus();
+      return replayFocus(target, fromPage);
     case "focusout":
       // If the focus goes elsewhere in the component, the focusin that follows moves it.
       if (event.related === undefined) target.blur();
@@ -73,6 +86,15 @@ export function replay(event: WireEvent): void {
     default:
       return replayPointer(target, event);
   }
+}
+
+function replayFocus(target: HTMLElement, fromPage: boolean): void {
+  if (cancelled.press && !following) return;
+  userFocus = target;
+  // The browser moved its focus against the component's wish, and the update will move it back.
+  if (cancelled.press || (fromPage && following && cancelled.tab)) return;
+  if (target.tabIndex >= 0 || target.matches("[tabindex], [contenteditable]")) return target.focus();
+  (document.activeElement as HTMLElement).blur();
 }
 
 function modifiers({ altKey = false, ctrlKey = false, metaKey = false, shiftKey = false }: WireEvent) {
@@ -105,7 +127,7 @@ function replayPointer(pointed: Element, event: WireEvent): void {
   const fields = mouseFields(target, event);
   let allowed = target.dispatchEvent(new PointerEvent(type, fields));
   if (allowed && type !== "pointercancel" && event.pointerType !== "touch") allowed = target.dispatchEvent(new MouseEvent(type.replace("pointer", "mouse"), fields));
-  if (type === "pointerdown") Object.assign(cancelled, { key: false, click: false, press: !allowed });
+  if (type === "pointerdown") Object.assign(cancelled, { key: false, click: false, tab: false, press: !allowed });
   if (type === "pointerup" || type === "pointercancel") [capturing, cancelled.press] = [undefined, false];
 }
 
@@ -120,15 +142,42 @@ function replayKey(typedIn: Element, event: WireEvent): void {
   }
   // A space clicks a button as it comes up.
   if (type === "keydown" || key !== " ") Object.assign(cancelled, { key: type === "keydown" && !allowed, click: false, press: false });
+  cancelled.tab = cancelled.key && key === "Tab";
+}
+
+/** A key that was pressed before the page heard of a move of the focus goes where it would have gone after. */
+function replayKeyAtFocus(typedIn: Element, event: WireEvent): void {
+  const focused = document.activeElement as HTMLElement;
+  const { type, key = "", ctrlKey, metaKey } = event;
+  const heard = focused === userFocus && (event.heard ?? movedAt) >= movedAt;
+  if (heard || focused === typedIn || focused === document.body || key === "Tab") return replayKey(typedIn, event);
+  replayKey(focused, event);
+  if (type !== "keydown" || cancelled.key || ctrlKey || metaKey) return;
+  // What the browser did with the key, it did to the wrong element.
+  cancelled.key = true;
+  if (!isTextField(focused)) {
+    if (focused.localName === "button" && (key === "Enter" || key === " ")) focused.click();
+  } else if (key === "Enter" && focused.localName === "input") {
+    focused.form?.requestSubmit();
+  } else if (key.length === 1 || key === "Enter") {
+    dispatchEdit(focused, focused.value + (key === "Enter" ? "\n" : key));
+  } else if (key === "Backspace") {
+    dispatchEdit(focused, focused.value.replace(/.$/su, ""));
+  }
+}
+
+export function dispatchEdit(field: HTMLInputElement, value: string): void {
+  setNatively(field, "value", value);
+  field.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function replayEdit(field: HTMLInputElement, event: WireEvent, fromPage: boolean): void {
-  const { value = "", values, before } = event;
+  const { value = "", values } = event;
   if (fromPage && cancelled.key) return;
   if (field instanceof HTMLSelectElement && values) {
     for (const option of field.options) option.selected = values.includes(option.value);
-  } else if (field instanceof HTMLSelectElement || !fromPage || event.type === "input") {
-    setNatively(field, "value", before === undefined ? value : rebase(before, value, field.value));
+  } else if (field instanceof HTMLSelectElement || !fromPage) {
+    setNatively(field, "value", value);
   }
   for (const type of fromPage ? [event.type] : ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
 }
@@ -137,7 +186,7 @@ function replayEdit(field: HTMLInputElement, event: WireEvent, fromPage: boolean
  * Makes on `current` the edit that turned `before` into `after`. They differ when the user typed on
  * before the page heard that the component had cleared or reformatted the field.
  */
-function rebase(before: string, after: string, current: string): string {
+export function rebase(before: string, after: string, current: string): string {
   if (before === current) return after;
   const shorter = Math.min(before.length, after.length);
   let head = 0;

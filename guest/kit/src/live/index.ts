@@ -16,9 +16,12 @@ import { installDrawing, type Screen } from "./drawing";
 import { installPointerCapture, movedFocus, replay } from "./events";
 import { installGeometry, watchList } from "./geometry";
 import { takeClaims } from "./gestures";
+import { installLoopMarks } from "./loops";
 import { installOffers } from "./offers";
 import { answer, emit, installBackend, log, refuse, seal } from "./outbox";
 import { mountPage } from "./page";
+import type { Batch, WireEvent } from "./protocol";
+import { enqueue, inputState, step } from "./queue";
 import { changedStyles, installSheets } from "./styles";
 import { installScrolling, takeScrolls } from "./scrolling";
 import { changes, container } from "./tree";
@@ -28,6 +31,7 @@ let render = (): void => {};
 /** When this entry began, and up to when its timers may run. */
 let began = 0;
 let due = -Infinity;
+let forInput = false;
 
 const lineOf = (error: Error) => (error instanceof LoadError ? error.line : undefined) ?? Number(native.host("line", `${error.stack}`) ?? 0);
 
@@ -83,6 +87,7 @@ function install(origin: number, seed: number): void {
   installDragging();
   installOffers();
   installAbsent();
+  installLoopMarks();
   define(globalThis, { emit, reportError: uncaught });
 }
 
@@ -108,26 +113,28 @@ const entries: Record<string, (input: never) => void> = {
     props = input;
     render();
   },
-  event: replay,
+  event(input: Batch | WireEvent) {
+    forInput = "events" in input;
+    if ("events" in input) enqueue(input);
+    else replay(input);
+  },
   reply: answer,
   wake: () => (due = began),
 };
 
 Object.assign(native.entries, {
   liveEnter(kind: string, input: never): void {
-    [began, due] = [clock.now, -Infinity];
+    [began, due, forInput] = [clock.now, -Infinity, false];
     entries[kind](input);
   },
-  /** Runs one task, or in a wake one timer. Promise jobs are the worker's to run in between. */
-  liveStep: () => clock.runNext(due),
+  /** Runs one task, timer or event. Promise jobs are the worker's to run in between. */
+  liveStep: () => step(began, due, forInput),
   liveRejected: uncaught,
   liveFlush(): string {
     const set = changes();
     const [now, next] = [clock.now, clock.nextDue()];
-    // A slow animation loses frames, as in a browser, and so stays inside the CPU share.
-    clock.frameGap = Math.min(Math.max(16, 4 * (now - began)), 2000);
     const gestures = { scrolls: takeScrolls(), claims: takeClaims() };
-    return seal({ set, ...gestures, styles: changedStyles(), focus: movedFocus(), watch: watchList(), wakeMs: next === Infinity ? undefined : next - now });
+    return seal({ set, ...gestures, ...inputState(), styles: changedStyles(), focus: movedFocus(), watch: watchList(), wakeMs: next === Infinity ? undefined : next - now });
   },
-  liveMore: () => seal({ wakeMs: clock.nextDue() === Infinity ? undefined : clock.nextDue() - clock.now }),
+  liveMore: () => seal({ ...inputState(), wakeMs: clock.nextDue() === Infinity ? undefined : clock.nextDue() - clock.now }),
 });

@@ -46,6 +46,10 @@ export interface WireEvent {
   key?: string;
   code?: string;
   repeat?: boolean;
+  /** The page has held back the scrolling that this key does, until it hears that the key was unused. */
+  scrolls?: boolean;
+  /** For a key, the last event whose effects the page had when it was pressed. */
+  heard?: number;
   button?: number;
   buttons?: number;
   pointerType?: string;
@@ -59,6 +63,13 @@ export interface WireEvent {
   gesture?: Gesture;
   /** Set by the page, which counts its events. Its browser does the default actions, and sends what they fire. */
   seq?: number;
+}
+
+/** The events that waited while the component was busy. */
+export interface Batch {
+  events: WireEvent[];
+  /** Whether the page follows the component's moves of the focus. */
+  follow: boolean;
 }
 
 /** From the supervisor to the page. */
@@ -76,6 +87,8 @@ export interface PageMessage {
   claims?: Claims;
   /** Commands for the canvases. The page answers each with the type "drawn". */
   draw?: string;
+  /** The scrolling keys that the component had no use for. */
+  unused?: number[];
   violations?: string[];
   error?: string;
   stopped?: string;

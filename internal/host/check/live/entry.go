@@ -48,20 +48,22 @@ func (c *Checker) Ask(ctx context.Context, request ipc.Message, budget time.Dura
 
 // explain words a worker's account of why it can't go on.
 func (c *Checker) explain(f wire.Failure, late *cell.Outcome) *cell.Outcome {
-	own := &cell.Outcome{Message: clip.Text(f.Message, maxLine), Line: max(f.Line, 0)}
+	own := &cell.Outcome{Message: clip.Text(f.Message, maxLine)}
 	switch {
 	case f.Type == wire.FailCompile:
 		own.Type, own.Code = cell.Rejected, cell.CompileFailed
 	case f.Type == wire.FailThrew:
 		own.Type, own.Name = cell.Raised, clip.Text(f.Name, 100)
 	case f.Type == wire.FailSize:
-		return Killed(cell.KilledProtocol, "messageBytes", "One render changed more than 1 MiB. Show less at a time.")
+		return Killed(cell.KilledProtocol, "messageBytes", "The component tried to show too much at once: more than 1 MiB in one render. Show less at a time.")
 	case f.Cut == wire.CutTime:
-		return late
+		own = new(*late)
 	case f.Cut == wire.CutMemory:
-		return Killed(cell.KilledMemory, "memoryBytes", "The component used more than %d MiB of memory.", c.memoryBytes>>20)
+		own = Killed(cell.KilledMemory, "memoryBytes", "The component ran out of memory: it may use %d MiB. "+
+			"Look for a list or a text that keeps growing.", c.memoryBytes>>20)
 	default:
 		return c.lied(errors.New("it ended for no known cause"))
 	}
+	own.Line = max(f.Line, 0)
 	return own
 }

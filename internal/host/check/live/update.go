@@ -74,7 +74,10 @@ func (c *Checker) Apply(u wire.Update) (wire.Update, tree.Delta, *cell.Outcome) 
 	}
 	if _, shown := c.Tree.Shown(u.Focus); shown {
 		kept.Focus = u.Focus
+	} else if u.Focus != 0 {
+		kept.Refused = append(kept.Refused, "focus: the element is not shown")
 	}
+	kept.Waiting, kept.Unused = max(u.Waiting, 0), u.Unused[:min(len(u.Unused), wire.MaxUnused)]
 	if u.WakeMs != nil {
 		// Waking early is harmless, and lets go of a component that has stopped.
 		kept.WakeMs = new(min(max(*u.WakeMs, 0), 60_000))

@@ -43,6 +43,8 @@ type Runner struct {
 	Lines int
 	// Ran holds the code of each script so far.
 	Ran []string
+	// Compile, if set, stands in for the engine's.
+	Compile func(code string) (engine.Value, error)
 }
 
 // RunQueued runs the scripts that the kit has queued, and tells it what they throw.
@@ -69,7 +71,7 @@ func (r *Runner) run(inst *engine.Instance, source Source) error {
 	if fault != nil {
 		return refuse(fault)
 	}
-	compiled, err := inst.Compile(artifact.File, code, engine.Script)
+	compiled, err := r.compile(inst, code)
 	if thrown, ok := errors.AsType[*engine.Exception](err); ok && inst.Cut() == engine.NotCut {
 		if fault := Explain(source); fault != nil {
 			return refuse(fault)
@@ -88,6 +90,13 @@ func (r *Runner) run(inst *engine.Instance, source Source) error {
 		_, err = inst.Call("pageScriptThrew", thrown.Value)
 	}
 	return err
+}
+
+func (r *Runner) compile(inst *engine.Instance, code string) (engine.Value, error) {
+	if r.Compile != nil {
+		return r.Compile(code)
+	}
+	return inst.Compile(artifact.File, code, engine.Script)
 }
 
 func refuse(fault *compile.Error) *Refusal {
