@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/internal/testing/testbrowser"
@@ -100,14 +101,27 @@ func TestStylesInChromium(t *testing.T) {
 				}
 			}
 
+			for _, shut := range []func(){func() { u.click(el("#shut")) }, func() { u.keys(kb.Escape) }} {
+				u.click(el("#ask"))
+				styled(el("dialog"), "position", "fixed")
+				u.Expect(shadow+".elementFromPoint(5, 50).localName + document.elementFromPoint(5, 5).localName", "dialogheader")
+				u.Screenshot(fmt.Sprint("modal-", width))
+				shut()
+				styled(el("dialog"), "display", "none")
+			}
 			u.click(el("#held"))
 			u.sees("#count", "held")
 			u.Expect(window+".scrollTop", "0")
 			u.click(el("#down"))
 			u.sees("#count", "at #end")
+			for _, top := range []string{"#end", "nav"} {
+				u.Expect("Math.abs("+el(top)+".getBoundingClientRect().y - "+window+".getBoundingClientRect().y) < 1", "true")
+			}
+			u.click(el("#up"))
+			u.Expect(window+".scrollTop", "0")
 			u.Expect(`document.querySelector("#link").textContent + location.hash`, "")
 			u.click(el("#fault"))
-			u.Expect(`document.querySelector("#error").textContent.slice(0, 18)`, "line 40: TypeError")
+			u.Expect(`document.querySelector("#error").textContent.slice(0, 18)`, "line 42: TypeError")
 		})
 
 		t.Run(fmt.Sprint("page with Tailwind at ", width), func(t *testing.T) {

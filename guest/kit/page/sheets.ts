@@ -7,8 +7,12 @@ import { type Compiler, forShadow, newCompiler } from "./tailwind";
 // A compiler keeps every name that it has seen, and a component may make new ones for ever.
 const MAX_CLASSES = 20_000;
 
+// The top layer would be over the page's bar, so a modal dialog only looks and acts like one.
+const modal = `dialog[data-modal] { position: fixed; inset: 0; z-index: 2147483647; overflow: auto; max-width: 90%; max-height: 90%; outline: 100vmax solid #0004 }
+  dialog[data-modal]::before { content: ""; position: fixed; inset: 0; z-index: -1 }`;
+
 const base = (page: boolean) => `@layer window { html { display: flow-root; ${page ? "min-height" : "height"}: 100% }
-  html, body { outline: none } ${page ? "" : "body { min-height: 100% }"} }`;
+  html, body { outline: none } ${page ? "" : "body { min-height: 100% }"} ${modal} }`;
 
 /** What a browser takes from the root, or else the body, and gives to the window. */
 const backgrounds = ["color", "image", "size", "position", "repeat"].map((part) => `background-${part}`);

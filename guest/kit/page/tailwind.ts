@@ -6,8 +6,8 @@ import theme from "../src/ui/theme.css";
 /** Gives the sheet for these names and all that it was given before. */
 export type Compiler = (names: string[]) => string;
 
-// Most artifacts were written for Tailwind 3, where buttons had a pointer.
-const base = `@layer base { button:enabled { cursor: pointer } }`;
+// Most artifacts were written for Tailwind 3, where buttons had a pointer and a dialog was centred.
+const base = `@layer base { button:enabled { cursor: pointer } dialog { margin: auto } }`;
 
 /**
  * Tailwind 3's `bg-opacity-50` and its kin: for each, the property that it fades, and where that is set.

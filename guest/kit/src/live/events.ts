@@ -2,8 +2,8 @@
 import { define } from "../browser/define";
 import { click, setNatively } from "../browser/focus";
 import { learn, reportSizes } from "./geometry";
-import { followLocal } from "./page";
 import { tookGesture } from "./gestures";
+import { closeOnEscape, followLocal } from "./page";
 import type { WireEvent } from "./protocol";
 import { container, elementOf, idOf } from "./tree";
 
@@ -140,6 +140,7 @@ function replayKey(typedIn: Element, event: WireEvent): void {
     const charCode = key === "Enter" ? 13 : key.charCodeAt(0);
     allowed = typedIn.dispatchEvent(new KeyboardEvent("keypress", { ...fields, charCode }));
   }
+  if (allowed && type === "keydown") closeOnEscape(key);
   // A space clicks a button as it comes up.
   if (type === "keydown" || key !== " ") Object.assign(cancelled, { key: type === "keydown" && !allowed, click: false, press: false });
   cancelled.tab = cancelled.key && key === "Tab";

@@ -1,6 +1,6 @@
 // Opens an HTML page live, and follows links within any artifact.
 import { clock } from "../browser/clock";
-import { follow } from "../browser/focus";
+import { follow, topModal } from "../browser/focus";
 import { finishLoading, openPage } from "../html/open";
 
 export const mounted = { page: false };
@@ -16,6 +16,12 @@ export function mountPage(text: string): void {
   const steps = open(text);
   const step = (): void => void (steps.next().done || clock.post(step));
   clock.post(step);
+}
+
+/** Escape closes the modal dialog in front, unless a listener objects. */
+export function closeOnEscape(key: string): void {
+  const dialog = key === "Escape" ? topModal() : undefined;
+  if (dialog?.dispatchEvent(new Event("cancel", { cancelable: true }))) dialog.close();
 }
 
 function decoded(fragment: string): string {
@@ -46,7 +52,7 @@ const scripted = /^(on|x-|v-|[@:])/;
 export function forBrowser(attrs: string[]): string[] {
   const kept: string[] = [];
   for (let i = 0; i < attrs.length; i += 2) {
-    if (scripted.test(attrs[i])) continue;
+    if (scripted.test(attrs[i]) || (attrs[i] === "method" && attrs[i + 1] === "dialog")) continue;
     kept.push(attrs[i], attrs[i] === "href" && attrs[i + 1].startsWith("javascript:") ? "#" : attrs[i + 1]);
   }
   return kept;

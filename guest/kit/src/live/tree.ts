@@ -1,4 +1,5 @@
 // Finds the elements that changed since the last entry.
+import { topModal } from "../browser/focus";
 import { canvasAttributes } from "../canvas";
 import { forBrowser, mounted } from "./page";
 import { withoutFile } from "./offers";
@@ -62,6 +63,7 @@ function visit(element: Tracked, depth: number): number {
   const tag = depth === 0 ? "div" : element.localName;
   if (FIELDS.has(tag)) attrs = withState(element as HTMLInputElement, attrs);
   if (tag === "a") attrs = withoutFile(attrs);
+  if (tag === "dialog" && element === topModal()) attrs.push("data-modal", "");
   if (tag === "textarea") kids.length = 0;
 
   // An element that left the tree and came back is new: the supervisor has forgotten it.

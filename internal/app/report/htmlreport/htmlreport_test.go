@@ -152,6 +152,29 @@ func TestPreviewsLookLikeTheirPagesOnAPhone(t *testing.T) {
 	tab.Expect(`[document.querySelector(".left-out").textContent.split(" · ").length, document.documentElement.scrollWidth]`, "8,375")
 }
 
+func TestPreviewsHaveDarkModeAndTheOldOpacities(t *testing.T) {
+	const text = `<p class="bg-white dark:bg-black bg-opacity-25">a</p>`
+	var verdicts []verdict
+	for _, source := range []string{
+		`document.documentElement.classList.add("dark"); export default () => ` + strings.Replace(text, "class", "className", 1),
+		`export default () => <div className="dark">` + strings.Replace(text, "class", "className", 1) + `</div>`,
+		`<!doctype html><script src="https://cdn.tailwindcss.com"></script><script>document.documentElement.className = "dark"</script>` + text,
+	} {
+		v, err := smoke.Check(t.Context(), testrig.Open(t), smoke.Artifact{Source: source}, smoke.Options{Preview: true, Time: time.Minute})
+		if err != nil {
+			t.Fatal(err)
+		}
+		verdicts = append(verdicts, verdict{report.Item{Label: "ok"}, v.Preview})
+	}
+	tab := open(t, verdicts...)
+	testbrowser.Run(tab, chromedp.EmulateViewport(1100, 2000))
+	for n := range verdicts {
+		if got := testbrowser.Run(tab, inPreview(n, `getComputedStyle(document.querySelector("p")).backgroundColor`)); got != "color(srgb 0 0 0 / 0.25)" {
+			t.Errorf("preview %d: got %s", n, got)
+		}
+	}
+}
+
 func open(t *testing.T, verdicts ...verdict) *testbrowser.Tab {
 	t.Helper()
 	kit, err := (*host.Supervisor)(testrig.Open(t)).Workers().Dir(t.Context(), assets.Kit)

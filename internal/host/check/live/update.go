@@ -37,7 +37,7 @@ type Checker struct {
 
 // New checks the component that conn serves, whose heap has that limit.
 func New(conn *check.Conn, policy markup.Policy, memoryBytes int64) *Checker {
-	policy.Fragments, policy.Canvas = true, true
+	policy.Live, policy.Canvas = true, true
 	return &Checker{Tree: tree.New(policy), conn: conn, memoryBytes: memoryBytes}
 }
 

@@ -84,7 +84,7 @@ var attrRows = []attrRow{
 	{"option optgroup", plain, `label value selected`},
 	{"label output", ids, `for`},
 	{"meter progress", plain, `value min max low high optimum`},
-	{"details", plain, `open`},
+	{"details dialog", plain, `open`},
 	{"ol", plain, `start reversed type`},
 	{"li data", plain, `value`},
 	{"time del ins", plain, `datetime`},

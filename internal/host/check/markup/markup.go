@@ -24,8 +24,8 @@ const IDPrefix = "cb-"
 type Policy struct {
 	// ImageOrigins lists where images may come from, each as [Origin] gives it.
 	ImageOrigins []string
-	// Fragments keeps links to "#id", for a page that follows them itself.
-	Fragments bool
+	// Live keeps what only a live page can show: links to "#id", and <dialog>, which it never puts in the top layer.
+	Live bool
 	// Canvas allows an empty canvas with no size: package canvas checks its size and its picture.
 	Canvas bool
 }
@@ -64,6 +64,8 @@ func (p Policy) Element(in Context, tag string, attrs []Attr) Element {
 		e.Tag, e.Inside = x.svg[lower], SVG
 	case in == HTML && lower == "canvas" && p.Canvas:
 		e.Tag, e.Inside = lower, Void
+	case in == HTML && lower == "dialog" && p.Live:
+		e.Tag = lower
 	case in == HTML:
 		e.Tag = x.html[lower]
 	}
@@ -153,7 +155,7 @@ func (p Policy) value(a attr, given string) (value string, keep bool, why string
 		}
 		return "", false, why
 	case link:
-		if id, local := strings.CutPrefix(given, "#"); local && p.Fragments {
+		if id, local := strings.CutPrefix(given, "#"); local && p.Live {
 			return "#" + prefixed(id), true, ""
 		}
 		if IsLink(given) {
