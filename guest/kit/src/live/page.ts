@@ -10,9 +10,15 @@ function* open(text: string): Generator<void, void> {
   yield* finishLoading();
 }
 
+function closeOnSubmit({ target, submitter, defaultPrevented }: SubmitEvent): void {
+  const form = target as HTMLFormElement;
+  if (!defaultPrevented && form.getAttribute("method") === "dialog") form.closest("dialog")?.close(submitter?.getAttribute("value") ?? undefined);
+}
+
 /** Each step is a task, after which the worker runs the script that it queued. */
 export function mountPage(text: string): void {
   mounted.page = true;
+  addEventListener("submit", closeOnSubmit);
   const steps = open(text);
   const step = (): void => void (steps.next().done || clock.post(step));
   clock.post(step);
