@@ -114,8 +114,8 @@ func TestStylesInChromium(t *testing.T) {
 			u.Expect(window+".scrollTop", "0")
 			u.click(el("#down"))
 			u.sees("#count", "at #end")
-			for _, top := range []string{"#end", "nav"} {
-				u.Expect("Math.abs("+el(top)+".getBoundingClientRect().y - "+window+".getBoundingClientRect().y) < 1", "true")
+			for top, y := range map[string]string{"#end": "20", "nav": "0"} {
+				u.Expect("Math.round("+el(top)+".getBoundingClientRect().y - "+window+".getBoundingClientRect().y)", y)
 			}
 			u.click(el("#up"))
 			u.Expect(window+".scrollTop", "0")
