@@ -28,6 +28,10 @@ func TestAPageIsFoundAsSmokeFindsIt(t *testing.T) {
 			t.Errorf("%q: got %q with %q, and was refused %q", name, got, c.Sheets(), c.Violations())
 		}
 	}
+	plot := mounted(t, Options{Source: `<!doctype html><script src="https://cdn.jsdelivr.net/npm/apexcharts"></script>`})
+	if refused := plot.Violations(); len(refused) != 1 || !strings.Contains(refused[0], "apexcharts is not run") {
+		t.Errorf("a library that draws nothing gave %q", refused)
+	}
 	find(t, mounted(t, Options{Name: "a.svg", Source: `<svg xmlns="http://www.w3.org/2000/svg"><circle r="4"/></svg>`}), "circle")
 }
 

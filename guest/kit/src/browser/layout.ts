@@ -37,7 +37,7 @@ function size(element: Element, axis: Axis): number {
     const length = stated(box, axis);
     if (length) return length;
   }
-  return axis === "height" ? fallbackHeight : viewport.width - 224;
+  return axis === "height" ? fallbackHeight : viewport.width - (viewport.width < 768 ? 32 : 224);
 }
 
 class Rect {

@@ -12,6 +12,9 @@ const MAX_TEXT = 256 << 10;
 /** Tags that show nothing, and that a page has done with. */
 const unseen = new Set(["script", "noscript", "template", "meta", "title", "base"]);
 
+/** The libraries that are not run, and that nobody would miss. */
+const unmissed = /tailwindcss|^(react-is|es-module-shims|google-tag)$/;
+
 /** The text of each sheet whose rules a script has changed. It is undefined until it is written again. */
 const edited = new WeakMap<CSSStyleSheet, string | undefined>();
 const sheetOf = new WeakMap<Element, { sheet: CSSStyleSheet; text: string | null }>();
@@ -54,13 +57,17 @@ function textOf(style: Element): string {
   return media ? `@media ${media}{${text}}` : text;
 }
 
+function tell(loss: string): void {
+  if (!told.has(loss)) refuse(loss);
+  told.add(loss);
+}
+
 /** Says whether a link is to Tailwind's own sheet. No other is loaded. */
 function linksTailwind(link: Element): boolean {
   const url = link.getAttribute("href") ?? "";
   if (!/stylesheet/i.test(link.getAttribute("rel") ?? "")) return false;
   if (url.includes("tailwind")) return true;
-  if (!told.has(url)) refuse(`<link>: the style sheet "${url.slice(0, 200)}" is not loaded`);
-  told.add(url);
+  tell(`<link>: the style sheet "${url.slice(0, 200)}" is not loaded`);
   return false;
 }
 
@@ -68,13 +75,14 @@ function linksTailwind(link: Element): boolean {
 export function changedStyles(): Styles | undefined {
   const elements: Element[] = [];
   for (let child = document.head?.firstElementChild; child; child = child.nextElementSibling) elements.push(child);
+  for (const name of accepted) if (!unmissed.test(name)) tell(`<script>: ${name} is not run, so nothing of it shows`);
   const sheets: string[] = [];
   let tailwind = !mounted.page || accepted.has("tailwindcss") || accepted.has("@tailwindcss/browser");
   let room = MAX_TEXT;
   for (const element of elements.concat(inBody)) {
     if (element.localName === "link") tailwind = linksTailwind(element) || tailwind;
     const text = element.localName === "style" ? textOf(element) : "";
-    if (text.length > room) refuse("<style>: styles past 256 KiB in all are dropped");
+    if (text.length > room) tell("<style>: styles past 256 KiB in all are dropped");
     else if (text !== "") room -= sheets[sheets.push(text) - 1].length;
   }
   inBody = [];
