@@ -139,6 +139,7 @@ export class Sheets {
     style.removeProperty("--cb-rem");
     const [html, body] = [getComputedStyle(this.html), getComputedStyle(this.body)];
     const rem = html.fontSize;
+    style.setProperty("--cb-rem", rem);
     const painter = html.backgroundImage !== "none" || html.backgroundColor !== "rgba(0, 0, 0, 0)" ? html : body;
     const scroller = html.overflow === "visible" ? body : html;
     // A background that moves has to stay where its animation is.
@@ -148,7 +149,6 @@ export class Sheets {
       ["background-attachment", painter.backgroundAttachment.includes("fixed") ? "scroll" : "local"],
       ...scrolling.map((name) => [name, html.getPropertyValue(name)]),
       ...["overflow-x", "overflow-y"].map((name) => [name, /hidden|clip/.test(scroller.getPropertyValue(name)) ? "hidden" : "auto"]),
-      ["--cb-rem", rem],
     ];
     for (const [name, value] of lifts) style.setProperty(name, value, "important");
     const tag = (computed: CSSStyleDeclaration) => (computed === html ? "html" : "body");
