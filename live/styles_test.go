@@ -154,6 +154,12 @@ func TestStylesInChromium(t *testing.T) {
 
 			pick := func(trigger, choice, want string) {
 				u.click(el(trigger))
+				// A menu is placed again once the worker has its real size.
+				u.Expect(el("[data-radix-popper-content-wrapper]")+"?.getBoundingClientRect().right <= innerWidth", "true")
+				if trigger == "#more" {
+					middle := "((box) => box.x + box.width / 2)(%s.getBoundingClientRect())"
+					u.Expect(fmt.Sprintf("Math.abs("+middle+" - "+middle+") < 2", el(choice)+".parentElement", el(trigger)), "true")
+				}
 				u.Expect("((e, box = e?.getBoundingClientRect()) => !!e?.contains("+shadow+".elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))("+el(choice)+")", "true")
 				u.Screenshot(fmt.Sprint("dialog-", want, "-", width))
 				u.click(el(choice))
