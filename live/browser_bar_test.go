@@ -98,6 +98,13 @@ func TestGesturesAndTheBarInChromium(t *testing.T) {
 			command(u, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}})
 			u.sees("output", "move 150 end 0 150")
 
+			for _, want := range []string{"open true", "open false"} {
+				u.click(el("summary"))
+				u.sees("output", want)
+			}
+			u.click(el("#measure"))
+			u.sees("output", u.Eval(el("textarea")+".scrollHeight"))
+
 			u.click(el("#down"))
 			u.sees("#at", "120 50 0")
 			// Once the component has prevented one turn of the wheel, the page prevents the next.

@@ -5,7 +5,7 @@ import "slices"
 // gestureTypes are the events that only a page sends, with a gesture.
 var gestureTypes = []string{
 	"scroll", "wheel", "contextmenu", "touchstart", "touchmove", "touchend", "touchcancel",
-	"dragstart", "dragover", "dragleave", "drop", "dragend",
+	"dragstart", "dragover", "dragleave", "drop", "dragend", "toggle",
 }
 
 const maxTouches = 10
@@ -24,6 +24,7 @@ type gesture struct {
 	Touches []touch `json:"touches,omitempty"`
 	Changed []touch `json:"changed,omitempty"`
 	Outside bool    `json:"outside,omitempty"`
+	Open    bool    `json:"open,omitempty"`
 }
 
 type touch struct {

@@ -35,6 +35,9 @@ export default function App() {
         onTouchStart={(e) => say(`start ${e.touches.length}`)}
         onTouchMove={(e) => say(`move ${e.touches[0].clientX}`)}
         onTouchEnd={(e) => say(`${said} end ${e.touches.length} ${e.changedTouches[0].clientX}`)}>Pad</div>
+      <details onToggle={(e) => say(`open ${e.currentTarget.open}`)}><summary>Details</summary></details>
+      <button id="measure" onClick={(e) => say(`${e.currentTarget.nextElementSibling!.scrollHeight}`)}>Measure</button>
+      <textarea className="p-1" defaultValue={"a\nb\nc"} />
       <div className="h-[2000px]" />
     </div>
   );

@@ -26,12 +26,13 @@ export class Gestures {
     private readonly wiring: Wiring,
     private readonly outlet: Outlet,
   ) {
-    // Scroll events neither bubble nor leave a shadow tree.
+    // Scroll and toggle events neither bubble nor leave a shadow tree.
     for (const edge of [wiring.root, wiring.host]) {
       const on = <Type extends keyof HTMLElementEventMap>(types: Type[], listener: (event: HTMLElementEventMap[Type]) => void) => {
-        for (const type of types) edge.addEventListener(type, listener, { passive: false, capture: type === "scroll" });
+        for (const type of types) edge.addEventListener(type, listener, { passive: false, capture: type === "scroll" || type === "toggle" });
       };
       on(["scroll"], (event) => this.scroll(event));
+      on(["toggle"], (event) => this.toggle(event));
       on(["wheel"], (event) => this.wheel(event));
       on(["contextmenu"], (event) => this.menu(event));
       on(["touchstart", "touchmove", "touchend", "touchcancel"], (event) => this.touch(event));
@@ -74,6 +75,12 @@ export class Gestures {
     const { scrollLeft: left, scrollTop: top, scrollWidth: width, scrollHeight: height } = event.target as Element;
     // A text field scrolls as it is typed in, which would come between its edits.
     if (!(event.target instanceof HTMLInputElement)) this.later(this.describe(event, { scrolled: { left, top, width, height } }));
+  }
+
+  /** The component's own changes are not sent back, since a late one would undo the next. */
+  private toggle(event: Event): void {
+    const details = event.target as HTMLDetailsElement;
+    if (details.open !== this.wiring.view.wasGiven(details, "open")) this.now(this.describe(event, { open: details.open }));
   }
 
   private wheel(event: WheelEvent): void {

@@ -38,6 +38,11 @@ export class View {
     return target ? this.ids.get(target) : undefined;
   }
 
+  /** Whether the component has set this attribute. The browser sets some by itself. */
+  wasGiven(element: Element, name: string): boolean {
+    return this.attrs.get(element as Shown)?.has(name) ?? false;
+  }
+
   /** Where a link leads. */
   href(link: Element): string {
     return this.attrs.get(link as Shown)?.get("href") ?? "";

@@ -89,6 +89,8 @@ export function installGeometry(): void {
   define(globalThis, { ResizeObserver: SizeObserver });
 }
 
+export const knownBox = (element: Element | null): Box | undefined => (element ? known.get(element) : undefined);
+
 export function learn(boxes: Box[]): void {
   for (const box of boxes) {
     const element = elementOf(box.id);

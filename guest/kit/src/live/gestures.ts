@@ -75,6 +75,9 @@ function replayGesture(event: WireEvent): void {
   if (!target) return;
   if (type === "scroll") {
     if (gesture.scrolled) scrolled(target, gesture.scrolled);
+  } else if (type === "toggle") {
+    target.toggleAttribute("open", gesture.open === true);
+    target.dispatchEvent(new Event(type));
   } else if (type === "click") {
     // A finger makes mouse events only once it has turned out to be a tap.
     for (const twin of ["mousemove", "mousedown", "mouseup"]) target.dispatchEvent(new MouseEvent(twin, mouse));

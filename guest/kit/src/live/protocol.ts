@@ -134,7 +134,7 @@ export interface Finger {
   y: number;
 }
 
-/** The rest of a scroll, wheel, touch, drag or context menu event. */
+/** The rest of a scroll, wheel, touch, drag, toggle or context menu event. */
 export interface Gesture {
   deltaX?: number;
   deltaY?: number;
@@ -145,4 +145,6 @@ export interface Gesture {
   changed?: Finger[];
   /** A drop of something that was not dragged from the component. */
   outside?: boolean;
+  /** Whether the person has opened a `details`, or closed it. */
+  open?: boolean;
 }

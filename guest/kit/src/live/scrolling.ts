@@ -1,5 +1,6 @@
 // Where the page has scrolled to, and where the component wants it to.
 import { define } from "../browser/define";
+import { knownBox } from "./geometry";
 import { type Gesture, ROOT, type Scroll } from "./protocol";
 import { container, idOf } from "./tree";
 
@@ -47,6 +48,15 @@ function move(given: Element, by: boolean, first?: ScrollToOptions | number, sec
   want(element, scroll);
 }
 
+/** An estimate, for a field that grows with its text. */
+function heightOfText(field: HTMLTextAreaElement): number {
+  const small = field.classList.contains("text-sm");
+  const padding = 8 * Number(/(?:^| )py?-([\d.]+)/.exec(field.className)?.[1] ?? 0);
+  const columns = Math.max((field.clientWidth - padding) / (small ? 7 : 8), 10);
+  const lines = field.value.split("\n").reduce((sum, line) => sum + Math.max(Math.ceil(line.length / columns), 1), 0);
+  return Math.max(lines, Number(field.getAttribute("rows")) || 2) * (small ? 20 : 24) + padding;
+}
+
 export function installScrolling(): void {
   for (const [axis, edge, extent, size] of [["top", "Top", "Height", "height"], ["left", "Left", "Width", "width"]] as const) {
     define(Element.prototype, {
@@ -58,7 +68,10 @@ export function installScrolling(): void {
       },
       get [`scroll${extent}`]() {
         measured[axis].add(scroller(this));
-        return positionOf(this)[size] ?? this[`client${extent}`];
+        if (axis === "top" && this instanceof HTMLTextAreaElement) return heightOfText(this);
+        // A scroll area watches its one child, and so knows of growth before any scroll.
+        const content = Math.round(knownBox(this.firstElementChild)?.[size] ?? 0);
+        return Math.max(positionOf(this)[size] ?? this[`client${extent}`], content);
       },
     });
   }
