@@ -173,4 +173,13 @@ func TestGesturesAndTheBarInChromium(t *testing.T) {
 		u.click(inBar(".yes"))
 		u.sees("p", "Ada")
 	})
+
+	t.Run("an answer behind more events than can wait", func(t *testing.T) {
+		_, url := serve(t, HandlerOptions{Component: Options{Source: onClick("show(`${confirm('Sure?')}`)")}})
+		u := user{Tab: browser.Open(t, url)}
+		u.Expect(state, "live")
+		u.Eval("(() => { " + el("button") + ".click(); for (let i = 0; i < 1000; i++) " + el("button") + `.dispatchEvent(new MouseEvent("dblclick", { bubbles: true })) })()`)
+		u.click(inBar(".yes"))
+		u.sees("button", "true")
+	})
 }

@@ -83,11 +83,31 @@ func (p *page) offer(ctx context.Context, offer Offer) Answer {
 	if !wire.Offer(offer).Waits() {
 		return Answer{}
 	}
+	for told := false; ; told = true {
+		select {
+		case answer := <-p.answers:
+			return answer
+		case <-ctx.Done():
+			return Answer{}
+		case <-p.overflow:
+		}
+		if !told {
+			p.send(pageMessage{Violations: []string{"input: events that pile up behind a dialog are dropped"}})
+		}
+	}
+}
+
+// queue waits for room for an event, unless a dialog is open: its answer comes behind the event.
+func (p *page) queue(event pageEvent) {
 	select {
-	case answer := <-p.answers:
-		return answer
-	case <-ctx.Done():
-		return Answer{}
+	case p.events <- event:
+		return
+	default:
+	}
+	select {
+	case p.events <- event:
+	case p.overflow <- struct{}{}:
+	case <-p.ctx.Done():
 	}
 }
 

@@ -78,7 +78,9 @@ type page struct {
 	leave   context.CancelFunc
 	events  chan pageEvent
 	answers chan Answer
-	display *display
+	// overflow is read only while a dialog is open.
+	overflow chan struct{}
+	display  *display
 }
 
 // admit counts a page in, and gives what it is to show.
@@ -115,7 +117,7 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	conn.SetReadLimit(wire.MaxLiveMessage)
-	p := &page{conn: conn, events: make(chan pageEvent, maxWaiting), answers: make(chan Answer, 1)}
+	p := &page{conn: conn, events: make(chan pageEvent, maxWaiting), answers: make(chan Answer, 1), overflow: make(chan struct{})}
 	p.display = newDisplay(r)
 	options.display = p.display
 	p.ctx, p.leave = context.WithCancel(context.WithoutCancel(r.Context()))
@@ -188,11 +190,7 @@ func (p *page) read() {
 			_ = p.conn.Close(websocket.StatusUnsupportedData, "The page sent something that is not an event.")
 			return
 		}
-		select {
-		case p.events <- event:
-		case <-p.ctx.Done():
-			return
-		}
+		p.queue(event)
 	}
 }
 

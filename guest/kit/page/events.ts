@@ -126,7 +126,7 @@ export class Events {
   /** A key pressed with nothing focused gives the component the focus. */
   private takeStrayKey(event: KeyboardEvent): void {
     const { root, view, host } = this.wiring;
-    if (!host.isConnected) return;
+    if (!host.isConnected || host.inert) return;
     view.element(this.wantedFocus ?? ROOT)?.focus({ preventScroll: true });
     if (!host.shadowRoot?.activeElement) root.focus({ preventScroll: true });
     this.wantedFocus = undefined;
