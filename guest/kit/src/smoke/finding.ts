@@ -34,7 +34,6 @@ interface PageRules {
   doubt(text: string, frames: string[]): string | undefined;
   /** What to say of a name that is not defined. */
   advise(name: string): string;
-  namesInHandlers(): { name: string; line: number }[];
 }
 
 const maxWarnings = 50;

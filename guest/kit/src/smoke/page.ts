@@ -6,7 +6,7 @@ import { suggest } from "../fault";
 import { libraryOf, loaded } from "../html/libraries";
 import { finishLoading, finishParsing, openPage, unread } from "../html/open";
 import { babel } from "../html/scripts";
-import { lineOfCode, source } from "../html/source";
+import { source } from "../html/source";
 import { artifactFile } from "../program";
 import { check } from "./finding";
 import { pace, settle, type Steps } from "./settle";
@@ -43,22 +43,6 @@ function advise(name: string): string {
   return suggest(name, new Set(source.text.match(/[A-Za-z_$][\w$]+/g)));
 }
 
-/** The functions that handlers in attributes call first, where nothing in the page gives that name. */
-function namesInHandlers(): { name: string; line: number }[] {
-  if (check.phase === "load") return [];
-  const found = new Map<string, number>();
-  for (const element of document.querySelectorAll("[onclick],[onchange],[oninput],[onsubmit]")) {
-    for (const attribute of element.getAttributeNames().filter((name) => name.startsWith("on"))) {
-      const code = element.getAttribute(attribute) ?? "";
-      const name = /^\s*(?:return\s+)?(?!(?:if|for|while|switch|function|async|void|return|typeof)\b)([A-Za-z_]\w*)\s*\(/.exec(code)?.[1];
-      if (!name || found.has(name) || [globalThis, native.lexicals, element, document, HTMLFormElement.prototype].some((scope) => name in scope)) continue;
-      // A script may yet put it on window.
-      if (!new RegExp(`(^|[\\s.;])${name}\\s*=[^=]|assign\\(\\s*window|window\\[`).test(source.text)) found.set(name, lineOfCode(element, attribute, code));
-    }
-  }
-  return [...found].map(([name, line]) => ({ name, line }));
-}
-
 /** A page's own animation is its logic, and gets more frames on time than a library's. */
 function paceFrames(): void {
   const request = requestAnimationFrame;
@@ -79,7 +63,7 @@ function tickOnReading(): void {
 
 /** Opens a page, and runs its timers for `ms`. */
 export function* loadPage(text: string, ms: number): Steps {
-  check.page = { doubt, advise, namesInHandlers };
+  check.page = { doubt, advise };
   check.imports = true;
   paceFrames();
   tickOnReading();

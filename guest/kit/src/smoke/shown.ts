@@ -145,9 +145,5 @@ export function findings(free: Free[]): Seen[] {
     const found = names.length < 10 && undefinedName(use);
     if (found) names.push(found);
   }
-  for (const { name, line } of check.page?.namesInHandlers().slice(0, 10) ?? []) {
-    const found = !names.some(({ word }) => word === name) && undefinedName({ name, tag: false, handler: false });
-    if (found) names.push({ ...found, line });
-  }
   return [...names, ...seen.values()];
 }
