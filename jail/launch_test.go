@@ -56,6 +56,7 @@ print(os.isatty(pty.openpty()[1]), subprocess.run(["true"]).returncode)`).prints
 		c := sh(`git init -q 2>/dev/null && git add a && git -c user.name=n -c user.email=n@example.com commit -qm first && git clone -q . /tmp/copy && git -C /tmp/copy log --format=%s`)
 		c.Dir = dir
 		run(t, jail.Policy{ReadWrite: []string{dir}}, c).prints(t, "first")
+		run(t, jail.Policy{}, sh(`git init -q 2>/dev/null && git rev-parse --show-toplevel`)).prints(t, "/tmp")
 	})
 	t.Run("cc", func(t *testing.T) {
 		t.Parallel()

@@ -22,7 +22,7 @@ const (
 	Bind
 	// Mount makes a file system. Path, type, and options as name and value; attributes, rights.
 	Mount
-	// Scratch makes one tmpfs that shows as two folders. Their paths, and options; attributes, rights.
+	// Scratch makes one tmpfs that shows as two folders. Their paths, and options; attributes, rights, and their owner's uid and gid.
 	Scratch
 	// Confine enters the root and drops every right. The filter; its key, the user to become
 	// or 0, the proxy's port or 0, and the programs' threads. The answer has a /proc that hides

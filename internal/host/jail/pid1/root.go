@@ -152,6 +152,9 @@ func (j *jail) mountScratch(m Message) (err error) {
 		if err := syscall.Mkdirat(j.scratch, name, syscall.S_ISVTX|0o777); err != nil {
 			return err
 		}
+		if err := syscall.Fchownat(j.scratch, name, int(m.Nums[2]), int(m.Nums[3]), 0); err != nil {
+			return err
+		}
 		if err := j.bindFrom(j.scratch, name, m.Texts[i], m.Nums[0], m.Nums[1], 0); err != nil {
 			return err
 		}

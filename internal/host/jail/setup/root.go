@@ -126,7 +126,9 @@ func planRoot(landlock uint64, uid, gid int, tmpBytes int64, grants []*grant) *r
 	}
 	// An empty file takes kernel memory too.
 	inodes := max(tmpBytes/2048, 1024)
-	r.mount(pid1.Scratch, writableFolder, "/tmp", "/dev/shm", "size", strconv.FormatInt(tmpBytes, 10), "nr_inodes", strconv.FormatInt(inodes, 10))
+	scratch := r.mount(pid1.Scratch, writableFolder, "/tmp", "/dev/shm", "size", strconv.FormatInt(tmpBytes, 10), "nr_inodes", strconv.FormatInt(inodes, 10))
+	// It is the default directory, and git refuses to work in another user's.
+	scratch.Nums = append(scratch.Nums[:2], uint64(uid), uint64(gid))
 	r.mounts["/dev/shm"] = writableFolder
 	for _, g := range grants {
 		step := r.mount(pid1.Bind, g.access(), g.path, g.path)

@@ -120,7 +120,7 @@ func (s *Spawner) startSelf(flags uintptr, env []string, copied *os.File, uids, 
 				Dir: "/", Env: env, Files: files,
 				// In a session of its own, it has no terminal.
 				Sys: &syscall.SysProcAttr{Cloneflags: flags | shareMemory, Pdeathsig: unix.SIGKILL, Setsid: true, AmbientCaps: []uintptr{
-					unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP, unix.CAP_DAC_OVERRIDE, unix.CAP_SETGID, unix.CAP_SETUID,
+					unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP, unix.CAP_DAC_OVERRIDE, unix.CAP_CHOWN, unix.CAP_SETGID, unix.CAP_SETUID,
 				}},
 			})
 			return os.NewSyscallError("create namespaces", err)
