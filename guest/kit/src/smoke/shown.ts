@@ -44,16 +44,22 @@ export function watchBackend(): void {
 
 const drawn = new Set("img svg canvas video audio iframe object embed input textarea select button progress meter hr".split(" "));
 
-function showsAnything(parent: Element): boolean {
-  for (let node = parent.firstChild; node; node = node.nextSibling) {
+// This and findJunk keep their own stacks: a page may be deeper than the engine's.
+function showsAnything(root: Element): boolean {
+  const next = [root.firstChild];
+  while (next.length > 0) {
+    const node = next.pop();
+    if (!node) continue;
+    next.push(node.nextSibling);
     if (node.nodeType === Node.TEXT_NODE && (node as Text).data.trim()) return true;
     if (node.nodeType !== Node.ELEMENT_NODE) continue;
     const element = node as Element;
     const looks = looksOf(element);
     if (looks.hidden) continue;
-    if (looks.painted || drawn.has(element.localName) || element.shadowRoot || showsAnything(element)) return true;
+    if (looks.painted || drawn.has(element.localName) || element.shadowRoot) return true;
     // A style sheet that we don't have may draw it.
     if (!element.firstChild && element.className && (element.nextElementSibling?.className || element.previousElementSibling?.className)) return true;
+    next.push(element.firstChild);
   }
   return false;
 }
@@ -81,20 +87,26 @@ function noteJunk(text: string, element: Element, verbatimly: boolean): void {
   }
 }
 
-function findJunk(parent: Element, verbatimly: boolean): void {
-  // React gives each {value} a text node of its own.
-  let text = "";
-  for (let node = parent.firstChild; node; node = node.nextSibling) {
+function findJunk(root: Element): void {
+  // React gives each {value} a text node of its own, so an element's are joined.
+  const open = [{ parent: root, next: root.firstChild, text: "", verbatimly: false }];
+  for (let top; (top = open.at(-1)); ) {
+    const { parent, next: node, verbatimly } = top;
+    if (!node) {
+      noteJunk(top.text, parent, verbatimly);
+      open.pop();
+      continue;
+    }
+    top.next = node.nextSibling;
     if (isFolded(node, parent)) continue;
-    if (node.nodeType === Node.TEXT_NODE) text += (node as Text).data;
+    if (node.nodeType === Node.TEXT_NODE) top.text += (node as Text).data;
     if (node.nodeType !== Node.ELEMENT_NODE) continue;
     const element = node as Element;
-    text += " ";
+    top.text += " ";
     if (!maybeJunk.test(element.textContent ?? "") || element.id === "recharts_measurement_span") continue;
     const { hidden, faded } = looksOf(element);
-    if (!hidden && !faded) findJunk(element, verbatimly || verbatim.has(element.localName));
+    if (!hidden && !faded) open.push({ parent: element, next: element.firstChild, text: "", verbatimly: verbatimly || verbatim.has(element.localName) });
   }
-  noteJunk(text, parent, verbatimly);
 }
 
 function findJunkInFields(): void {
@@ -110,7 +122,7 @@ function findJunkInFields(): void {
 export function* inspect(line?: number): Steps {
   if (!watch.on) return;
   const { body } = document;
-  if (maybeJunk.test(body.textContent ?? "")) findJunk(body, false);
+  if (maybeJunk.test(body.textContent ?? "")) findJunk(body);
   findJunkInFields();
   const isBlank = () => !watch.mayBeBlank && watch.waiting === 0 && !seen.has("blank") && !showsAnything(body);
   // After a step, the next screen may be on its way.
