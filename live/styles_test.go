@@ -35,6 +35,25 @@ func TestAPageIsFoundAsSmokeFindsIt(t *testing.T) {
 	find(t, mounted(t, Options{Name: "a.svg", Source: `<svg xmlns="http://www.w3.org/2000/svg"><circle r="4"/></svg>`}), "circle")
 }
 
+func TestWhatHasNoEffectIsAViolation(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]string{
+		`export default () => <input onPaste={() => {}} />`:                                                      "paste event is not relayed",
+		`export default () => <p onTransitionEnd={() => {}}>a</p>`:                                               "transitionend event is not relayed",
+		`<!doctype html><p onanimationend="f()">a</p>`:                                                           "animationend event is not relayed",
+		`<!doctype html><p>a</p><script>document.addEventListener("copy", () => {})</script>`:                    "copy event is not relayed",
+		`<!doctype html><input autofocus>`:                                                                       "focus",
+		`<!doctype html><style>dialog::backdrop { color: red }</style><p>a</p>`:                                  `"::backdrop" has no effect`,
+		`<!doctype html><body onload="a = 1"><script>addEventListener("load", () => {})</script>`:                "",
+		`export default () => <Dialog open><DialogContent><DialogTitle>a</DialogTitle></DialogContent></Dialog>`: "",
+	} {
+		refused := mounted(t, Options{Source: source, AllowFocus: true}).Violations()
+		if got := strings.Join(refused, "\n"); !strings.Contains(got, want) || want == "" && strings.Contains(got, "not relayed") {
+			t.Errorf("%s: got %q, want %q", source, refused, want)
+		}
+	}
+}
+
 func TestAPagesFaultsAreAtTheFilesLines(t *testing.T) {
 	t.Parallel()
 	var logs []string

@@ -1,5 +1,6 @@
 // Replays scrolling, the wheel, touches, drags and the context menu.
 import { handlersOf } from "../browser/events";
+import { propsOf } from "../fiber";
 import { replayDrag } from "./dragging";
 import { type Claims, type Finger, ROOT, type WireEvent } from "./protocol";
 import { scrolled } from "./scrolling";
@@ -20,8 +21,7 @@ export function takeClaims(): Claims | undefined {
 const isReactRoot = (target: object) => target instanceof Element && Object.keys(target).some((key) => key.startsWith("_reactListening"));
 
 function hasMenu(target: EventTarget): boolean {
-  const props = Object.keys(target).find((key) => key.startsWith("__reactProps$"));
-  if (props && (Reflect.get(target, props) as { onContextMenu?: unknown }).onContextMenu) return true;
+  if (target instanceof Element && propsOf(target).onContextMenu) return true;
   return !isReactRoot(target) && handlersOf(target).some(([type]) => type === "contextmenu");
 }
 

@@ -1,6 +1,7 @@
 // The page's events wait here for their turn, in order. Edits that piled up behind a slow render are merged.
 import { clock } from "../browser/clock";
 import { handlersOf } from "../browser/events";
+import { propsOf } from "../fiber";
 import { dispatchEdit, isTextField, keyWasCancelled, rebase, replay, setFollowing } from "./events";
 import type { Batch, WireEvent } from "./protocol";
 import { elementOf } from "./tree";
@@ -110,8 +111,8 @@ function passes(event: WireEvent, target: number): boolean {
 }
 
 function handlesKeys(field: Element): boolean {
-  const props = Object.entries(field).find(([name]) => name.startsWith("__reactProps"))?.[1] as Record<string, unknown> | undefined;
-  return !!(props?.onKeyDown ?? props?.onKeyPress) || handlersOf(field).some(([type]) => type === "keydown" || type === "keypress");
+  const props = propsOf(field);
+  return !!(props.onKeyDown ?? props.onKeyPress) || handlersOf(field).some(([type]) => type === "keydown" || type === "keypress");
 }
 
 /** Gives the held edits to the component as one. */

@@ -5,6 +5,7 @@ import { forBrowser, mounted } from "./page";
 import { withoutFile } from "./offers";
 import { ROOT, type WireElement } from "./protocol";
 import { setAside } from "./styles";
+import { noteUnrelayed, noteUnrelayedAbove } from "./unrelayed";
 
 interface Sent {
   id: number;
@@ -49,7 +50,9 @@ export function changes(): WireElement[] {
   changed = [];
   // A page may have no body.
   visit(document.body ?? container, 0);
-  if (changed.length > 0) for (const [id, element] of elements) if (element[SENT]?.walk !== walk) elements.delete(id);
+  if (changed.length === 0) return changed;
+  for (const [id, element] of elements) if (element[SENT]?.walk !== walk) elements.delete(id);
+  noteUnrelayedAbove();
   return changed;
 }
 
@@ -72,6 +75,7 @@ function visit(element: Tracked, depth: number): number {
     old.walk = walk;
     return old.id;
   }
+  if (!old) noteUnrelayed(element);
   const id = old?.id ?? (depth === 0 ? ROOT : ++lastId);
   element[SENT] = { id, attrs, kids, walk };
   elements.set(id, element);

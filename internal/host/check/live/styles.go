@@ -13,6 +13,9 @@ import (
 // maxLosses bounds what is reported of one message's styles. No more violations are ever recorded.
 const maxLosses = 100
 
+// idle is what may pass, but does nothing in a shadow tree whose ids have a prefix.
+var idle = []string{"@property", "::backdrop", ":target", "[id=", "[id^=", `[href="#`, `[href^="#`}
+
 // Styles holds what the browser may see of a component's style sheets.
 type Styles struct {
 	// Shown is the last that was passed. Its slices are not to be changed.
@@ -79,6 +82,11 @@ func (s *Styles) Apply(sent *wire.Styles) (*wire.Styles, []string) {
 			sheet, dropped = markup.Sheet(text)
 			for _, part := range dropped {
 				refuse("<style>: %q is not allowed", part)
+			}
+			for _, part := range idle {
+				if strings.Contains(sheet, part) {
+					refuse("<style>: %q has no effect in a live component", part)
+				}
 			}
 		}
 		if clean[text] = sheet; sheet != "" {
