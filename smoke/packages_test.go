@@ -48,6 +48,8 @@ func TestEveryPackageRenders(t *testing.T) {
 			app("useEffect(() => { useStore.setState({n: 7}) }, []); return useStore(s => s.n)"))},
 		{name: "Embla", markup: "slide", source: importing("import useEmbla from 'embla-carousel-react'; import Autoplay from 'embla-carousel-autoplay'",
 			app("const [ref] = useEmbla({loop: true}, [Autoplay()]); return <div ref={ref}><div><p>slide</p><p>two</p></div></div>"))},
+		{name: "Vercel's beacons", markup: "<p>a</p>", source: importing("import {Analytics} from '@vercel/analytics/next'; import {SpeedInsights} from '@vercel/speed-insights/react'",
+			app("return <p>a<Analytics /><SpeedInsights /></p>"))},
 		{name: "Next", markup: "/,,Open Sans,dark<b>late</b>", source: importing(`import {usePathname, useRouter, useSearchParams} from 'next/navigation'; import {Open_Sans} from 'next/font/google'; import dynamic from 'next/dynamic';
 			import Head from 'next/head'; import {ThemeProvider, useTheme} from 'next-themes'; const Late = dynamic(async () => () => <b>late</b>, {ssr: false});
 			const Inner = () => [usePathname(), useSearchParams().get('q'), Open_Sans({}).style.fontFamily, useTheme().theme].join()`,

@@ -7,7 +7,10 @@ const font = (fontFamily: string) => () => ({ className: "", variable: "", style
 const isFont = (name: string | symbol): name is string => typeof name === "string" && /^[A-Z]/.test(name);
 
 /** What goes into the head, or loads a script, shows nothing. */
-const unseen = { default: () => null };
+const nothing = () => null;
+const unseen = { default: nothing };
+const analytics = { Analytics: nothing, inject() {}, track() {} };
+const speedInsights = { SpeedInsights: nothing, injectSpeedInsights() {} };
 
 /** The modules of Next that a component uses, with no server behind them. */
 export const nextModules: Record<string, object> = {
@@ -19,4 +22,5 @@ export const nextModules: Record<string, object> = {
   "next/link": link,
   "next/navigation": navigation,
   "next/router": pages,
+  ...Object.fromEntries(["", "/react", "/next"].flatMap((entry) => [[`@vercel/analytics${entry}`, analytics], [`@vercel/speed-insights${entry}`, speedInsights]])),
 };
