@@ -102,7 +102,9 @@ func measureSmokeSlowest(r *rig) ([]row, error) {
 	for _, path := range paths {
 		work := []func() error{r.render(r.supervisor, path), nil}
 		if old != "" {
-			work[1] = r.render(filepath.Join(old, "supervisor"), path)
+			if work[1] = r.render(filepath.Join(old, "supervisor"), path); work[1]() != nil {
+				continue // it needs a library or an API that the first release lacked
+			}
 		}
 		t, err := r.interleave(5, work...)
 		if err != nil {
@@ -115,7 +117,7 @@ func measureSmokeSlowest(r *rig) ([]row, error) {
 		}
 	}
 	return []row{{
-		work: fmt.Sprintf("Smoke render, whole process, slowest tenth of %d artifacts", len(paths)), ours: slowestTenth(medians[0]),
+		work: fmt.Sprintf("Smoke render, whole process, slowest tenth of %d artifacts", len(medians[0])), ours: slowestTenth(medians[0]),
 		beside: "commit " + firstRelease, peer: slowestTenth(medians[1]), atMost: 0.5,
 	}}, nil
 }

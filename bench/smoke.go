@@ -78,10 +78,20 @@ func measureSmokeRender(r *rig) ([]row, error) {
 		if heavy.MatchString(compiled.Code) {
 			argv = append(argv, filepath.Join(kit, bake.KitHeavyScript))
 		}
-		peers = append(peers, r.process("ok", argv...))
+		peer := r.process("ok", argv...)
+		if peer != nil {
+			if err := peer(); err != nil {
+				fmt.Fprintf(os.Stderr, "left out %s, which the peer can't render: %v\n", path, err)
+				continue
+			}
+		}
+		peers = append(peers, peer)
 		ours = append(ours, r.render(r.supervisor, path))
 	}
-	samples, err := r.interleave(len(paths), inTurn(ours), inTurn(peers))
+	if len(ours) <= len(paths)/2 {
+		return nil, fmt.Errorf("the peer renders only %d of %d artifacts", len(ours), len(paths))
+	}
+	samples, err := r.interleave(len(ours), inTurn(ours), inTurn(peers))
 	if err != nil {
 		return nil, err
 	}

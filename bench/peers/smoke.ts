@@ -8,11 +8,13 @@ function prelude() {
   Object.assign(globalThis, {
     __native: {
       entries: {},
+      lexicals: {},
       realm: globalThis,
       classOf: (value: unknown) => Object.prototype.toString.call(value).slice(8, -1),
       toBytes: (text: string) => Uint8Array.from(unescape(encodeURIComponent(text)), (byte) => byte.charCodeAt(0)),
       toText: (bytes: Uint8Array) => decodeURIComponent(escape(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""))),
       // These may decline, and the guest then does the work.
+      host() {},
       stringify() {},
       parse() {},
       cloneData() {},
