@@ -114,7 +114,7 @@ func (s *Server) library(url string) (string, error) {
 // script looks where a CDN's own layout, or its minifier, may have moved a file from.
 func (s *Server) script(name, file string) (string, error) {
 	file = cmp.Or(file, mains[name])
-	tried := []string{file, strings.Replace(file, ".min.", ".", 1), "dist/" + file, "build/" + file, "lib/" + file, "min/" + file}
+	tried := []string{file, "dist/" + file, "build/" + file, "lib/" + file, "min/" + file, strings.Replace(file, ".min.", ".", 1)}
 	if name == "marked" {
 		tried = append(tried, mains[name]) // jsDelivr falls back on older releases, which had marked.min.js
 	}
