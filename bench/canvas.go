@@ -3,8 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"time"
 
 	"github.com/coder/websocket"
@@ -37,19 +35,11 @@ const particles = `export default function Particles() {
 
 // measureLiveCanvas counts the checked frames that reach a page, under the default budgets.
 func measureLiveCanvas(r *rig) ([]row, error) {
-	handler, err := live.NewHandler(r.ctx, r.sup, live.HandlerOptions{Component: live.Options{Source: particles}})
+	page, closePage, err := r.openPage(live.HandlerOptions{Component: live.Options{Source: particles}})
 	if err != nil {
 		return nil, err
 	}
-	server := httptest.NewServer(handler)
-	defer server.Close()
-	defer handler.Close()
-	page, _, err := websocket.Dial(r.ctx, server.URL+"?token="+handler.Token(), &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {server.URL}}})
-	if err != nil {
-		return nil, err
-	}
-	defer page.CloseNow() //nolint:errcheck // nothing more is read
-	page.SetReadLimit(-1)
+	defer closePage()
 	frame := func() error {
 		_, message, err := page.Read(r.ctx)
 		if err != nil {

@@ -3,11 +3,8 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"time"
-
-	"github.com/coder/websocket"
 
 	"github.com/cellblock-run/cellblock/live"
 )
@@ -47,7 +44,7 @@ func measureLiveClick(r *rig) ([]row, error) {
 
 // measureLiveDelta counts the bytes that a page is sent.
 func measureLiveDelta(r *rig) ([]row, error) {
-	handler, err := live.NewHandler(r.ctx, r.sup, live.HandlerOptions{
+	page, closePage, err := r.openPage(live.HandlerOptions{
 		Component: live.Options{Source: `export default ({ hot }) => <table><tbody>
 			{Array.from({ length: 1000 }, (_, i) => <tr key={i}><td>{i}</td><td>{i === hot ? "changed" : ""}</td></tr>)}
 		</tbody></table>`},
@@ -58,15 +55,7 @@ func measureLiveDelta(r *rig) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	server := httptest.NewServer(handler)
-	defer server.Close()
-	defer handler.Close()
-	page, _, err := websocket.Dial(r.ctx, server.URL+"?token="+handler.Token(), &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {server.URL}}})
-	if err != nil {
-		return nil, err
-	}
-	defer page.CloseNow() //nolint:errcheck // nothing more is read
-	page.SetReadLimit(-1)
+	defer closePage()
 	var sizes []figure
 	for _, want := range []string{`"999"`, `"changed"`} {
 		_, message, err := page.Read(r.ctx)

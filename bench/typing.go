@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"time"
 
@@ -112,22 +110,14 @@ func (t *typist) typeSentence() (redraws times, lag time.Duration, err error) {
 
 // measureLiveTyping runs under the default budgets.
 func measureLiveTyping(r *rig) ([]row, error) {
-	handler, err := live.NewHandler(r.ctx, r.sup, live.HandlerOptions{Component: live.Options{Source: fieldBesideChart}})
-	if err != nil {
-		return nil, err
-	}
-	server := httptest.NewServer(handler)
-	defer server.Close()
-	defer handler.Close()
 	var redraws, lags times
 	for range r.rounds(5) {
-		page, _, err := websocket.Dial(r.ctx, server.URL+"?token="+handler.Token(), &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {server.URL}}})
+		page, closePage, err := r.openPage(live.HandlerOptions{Component: live.Options{Source: fieldBesideChart}})
 		if err != nil {
 			return nil, err
 		}
-		page.SetReadLimit(-1)
 		lone, lag, err := (&typist{rig: r, page: page}).typeSentence()
-		_ = page.CloseNow() // nothing more is read
+		closePage()
 		if err != nil {
 			return nil, err
 		}
