@@ -9,9 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/cellblock-run/cellblock/internal/testing/testpg"
 )
 
 // host is one daemon after another. Clients and other hosts reach it through one relay, and it reaches the database through a second.
@@ -61,14 +62,8 @@ func (h *host) start(ctx context.Context) error {
 	cmd := exec.Command(h.supervisor, "serve", "--listen", "unix:"+h.api.target, "--advertise", h.url(), "--config", h.config, "--pool", "1")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CELLBLOCK_TOKEN="+token, "CELLBLOCK_STORE="+h.store), log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	started, exited := make(chan error), make(chan struct{})
-	go func() {
-		runtime.LockOSThread() // Pdeathsig comes when the parent's thread ends
-		defer close(exited)
-		started <- cmd.Start()
-		_ = cmd.Wait()
-	}()
-	if err := <-started; err != nil {
+	exited, err := testpg.StartHeld(cmd)
+	if err != nil {
 		return err
 	}
 	for h.process, h.exited = cmd.Process, exited; ; time.Sleep(5 * time.Millisecond) {

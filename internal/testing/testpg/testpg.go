@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -127,14 +126,8 @@ func (s *Server) Start() error {
 	}
 	cmd := s.command("postgres", args...)
 	cmd.Stdout, cmd.Stderr = log, log
-	started, exited := make(chan error), make(chan struct{})
-	go func() {
-		runtime.LockOSThread() // Pdeathsig comes when the parent's thread ends
-		defer close(exited)
-		started <- cmd.Start()
-		_ = cmd.Wait()
-	}()
-	if err := <-started; err != nil {
+	exited, err := StartHeld(cmd)
+	if err != nil {
 		return err
 	}
 	s.process, s.exited = cmd.Process, exited
