@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,10 +48,7 @@ func newEvalCommand(a *app) *cobra.Command {
 					exit = moduleExit(result.File, result.Error)
 				}
 			}
-			if stopped != nil {
-				return stopped
-			}
-			return exit
+			return cmp.Or(stopped, exit)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write each file's result as one line of JSON")

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/cellblock-run/cellblock/internal/host/jail/view"
-	"github.com/cellblock-run/cellblock/internal/shared/value"
 	"github.com/cellblock-run/cellblock/jail"
 )
 
@@ -32,23 +30,12 @@ func (f *execFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.asJSON, "json", false, "capture its output, and print one JSON object with its outcome and usage")
 
 	limits, defaults := &f.policy.Limits, jail.DefaultLimits()
-	size := func(field *int64, fallback int64) *limitFlag {
-		return &limitFlag{kind: "size", shown: strings.ReplaceAll(value.Size(fallback), " ", ""), set: func(text string) (err error) {
-			*field, err = parseSize(text)
-			return err
-		}}
-	}
 	flags.Var(orNone(&limits.Time, durationFlag(&limits.Time, defaults.Time.String())), "time", "time by the clock, or none")
 	flags.Var(orNone(&limits.CPU, durationFlag(&limits.CPU, "none")), "cpu", "CPU time of all its processes, or none")
-	flags.Var(size(&limits.MemoryBytes, defaults.MemoryBytes), "memory", "memory of all its processes, with /tmp")
-	flags.Var(orNone(&limits.OutputBytes, size(&limits.OutputBytes, defaults.OutputBytes)), "output", "stdout and stderr together, or none")
-	flags.Var(size(&limits.TmpBytes, defaults.TmpBytes), "tmp", "the size of /tmp")
-	flags.Var(&limitFlag{kind: "int", shown: fmt.Sprint(defaults.Procs), set: func(text string) (err error) {
-		if limits.Procs, err = strconv.ParseInt(text, 10, 64); err != nil || limits.Procs < 1 {
-			return errors.New("want a whole number, at least 1")
-		}
-		return nil
-	}}, "procs", "processes and threads at once")
+	flags.Var(sizeFlag(&limits.MemoryBytes, defaults.MemoryBytes), "memory", "memory of all its processes, with /tmp")
+	flags.Var(orNone(&limits.OutputBytes, sizeFlag(&limits.OutputBytes, defaults.OutputBytes)), "output", "stdout and stderr together, or none")
+	flags.Var(sizeFlag(&limits.TmpBytes, defaults.TmpBytes), "tmp", "the size of /tmp")
+	flags.Var(countFlag(&limits.Procs, defaults.Procs), "procs", "processes and threads at once")
 }
 
 // orNone has a limit's flag take "none" for no bound.

@@ -29,44 +29,46 @@ func (f *limitFlag) Set(text string) error { return f.set(text) }
 
 // addLimitFlags adds the named flags, or with no names all of them. Help shows defaults.
 func addLimitFlags(flags *pflag.FlagSet, limits *cell.Limits, defaults cell.Limits, only ...string) {
-	add := func(name, kind, shown, usage string, set func(string) error) {
+	add := func(name string, flag *limitFlag, usage string) {
 		if len(only) == 0 || slices.Contains(only, name) {
-			flags.Var(&limitFlag{kind: kind, shown: shown, set: func(text string) error {
-				return cmp.Or(set(text), limits.Validate())
-			}}, name, usage)
+			set := flag.set
+			flag.set = func(text string) error { return cmp.Or(set(text), limits.Validate()) }
+			flags.Var(flag, name, usage)
 		}
 	}
-	duration := func(name string, field *time.Duration, fallback time.Duration, usage string) {
-		add(name, "duration", fallback.String(), usage, durationFlag(field, "").set)
-	}
-	size := func(name string, field *int64, fallback int64, usage string) {
-		add(name, "size", strings.ReplaceAll(value.Size(fallback), " ", ""), usage, func(text string) (err error) {
-			*field, err = parseSize(text)
-			return err
-		})
-	}
-	duration("time", &limits.Time, defaults.Time, "compute time, without waits on flows (timeMs)")
-	duration("total-time", &limits.Total, defaults.Total, "a frame's time, with waits (totalMs)")
-	duration("call-time", &limits.Call, defaults.Call, "one flow call's time (callMs)")
-	duration("silence", &limits.Silence, defaults.Silence, "time without a heartbeat before the worker is killed (silenceMs)")
-	duration("cpu", &limits.CPU, defaults.CPU, "the kernel's CPU limit over a worker's life (cpuMs)")
-	size("memory", &limits.MemoryBytes, defaults.MemoryBytes, "the heap (memoryBytes)")
-	size("file-bytes", &limits.FileBytes, defaults.FileBytes, "the run's files together (fileBytes)")
-	size("print-bytes", &limits.PrintBytes, defaults.PrintBytes, "a frame's prints (printBytes)")
-	add("steps", "int", fmt.Sprint(defaults.Steps), "a frame's interrupt polls, the repeatable limit", func(text string) (err error) {
-		if limits.Steps, err = strconv.ParseInt(text, 10, 64); err != nil || limits.Steps < 1 {
-			return errors.New("want a whole number, at least 1")
-		}
-		return nil
-	})
-	add("calls", "int", fmt.Sprint(defaults.Calls), "a frame's flow calls; 0 allows none, and the standard profile's default is 1000", func(text string) error {
+	add("time", durationFlag(&limits.Time, defaults.Time.String()), "compute time, without waits on flows (timeMs)")
+	add("total-time", durationFlag(&limits.Total, defaults.Total.String()), "a frame's time, with waits (totalMs)")
+	add("call-time", durationFlag(&limits.Call, defaults.Call.String()), "one flow call's time (callMs)")
+	add("silence", durationFlag(&limits.Silence, defaults.Silence.String()), "time without a heartbeat before the worker is killed (silenceMs)")
+	add("cpu", durationFlag(&limits.CPU, defaults.CPU.String()), "the kernel's CPU limit over a worker's life (cpuMs)")
+	add("memory", sizeFlag(&limits.MemoryBytes, defaults.MemoryBytes), "the heap (memoryBytes)")
+	add("file-bytes", sizeFlag(&limits.FileBytes, defaults.FileBytes), "the run's files together (fileBytes)")
+	add("print-bytes", sizeFlag(&limits.PrintBytes, defaults.PrintBytes), "a frame's prints (printBytes)")
+	add("steps", countFlag(&limits.Steps, defaults.Steps), "a frame's interrupt polls, the repeatable limit")
+	add("calls", &limitFlag{kind: "int", shown: fmt.Sprint(defaults.Calls), set: func(text string) error {
 		n, err := strconv.Atoi(text)
 		if err != nil || n < 0 {
 			return errors.New("want a whole number, at least 0")
 		}
 		limits.Calls = cmp.Or(n, cell.NoCalls)
 		return nil
-	})
+	}}, "a frame's flow calls; 0 allows none, and the standard profile's default is 1000")
+}
+
+func countFlag(field *int64, fallback int64) *limitFlag {
+	return &limitFlag{kind: "int", shown: fmt.Sprint(fallback), set: func(text string) (err error) {
+		if *field, err = strconv.ParseInt(text, 10, 64); err != nil || *field < 1 {
+			return errors.New("want a whole number, at least 1")
+		}
+		return nil
+	}}
+}
+
+func sizeFlag(field *int64, fallback int64) *limitFlag {
+	return &limitFlag{kind: "size", shown: strings.ReplaceAll(value.Size(fallback), " ", ""), set: func(text string) (err error) {
+		*field, err = parseSize(text)
+		return err
+	}}
 }
 
 func durationFlag(field *time.Duration, shown string) *limitFlag {

@@ -187,13 +187,8 @@ func describeFrame(out io.Writer, frame cell.FrameRecord, waiting bool) {
 		return
 	}
 	words := []string{string(o.Type), cmp.Or(o.Name, string(o.Code), string(o.Reason)), brief(cmp.Or(string(o.Value), o.Last)), o.Message}
-	fmt.Fprint(out, "  ", words[0])
-	for _, word := range words[1:] {
-		if word != "" {
-			fmt.Fprint(out, ": ", word)
-		}
-	}
-	fmt.Fprint(out, "\n", report.Thrown(*o, "    "))
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
+	fmt.Fprintf(out, "  %s\n%s", strings.Join(words, ": "), report.Thrown(*o, "    "))
 }
 
 func describeApproval(a cell.Approval) string {

@@ -20,14 +20,14 @@ import (
 
 type smokeCommand struct {
 	*app
-	options                     smoke.Options
-	setup                       setupFlags
-	limits                      cell.Limits
-	format                      report.Format
-	fixtures, page, stdinName   string
-	include                     []string
-	failOn                      []string
-	json, markup, strict, about bool
+	options                   smoke.Options
+	setup                     setupFlags
+	limits                    cell.Limits
+	format                    report.Format
+	fixtures, page, stdinName string
+	include                   []string
+	failOn                    []string
+	json, strict, about       bool
 }
 
 func newSmokeCommand(a *app) *cobra.Command {
@@ -48,7 +48,7 @@ something that the check lacks, and exits 0 unless --strict.`,
 	flags.BoolVar(&s.json, "json", false, "the same as --format json")
 	flags.StringVar(&s.page, "report", "", "also write an HTML `file` with each verdict and a preview")
 	flags.StringArrayVar(&s.include, "include", nil, "also check a folder's files that match this `glob`, such as '*.html'; may be repeated")
-	flags.BoolVar(&s.markup, "markup", false, "add the page's sanitised markup to each verdict")
+	flags.BoolVar(&s.options.Markup, "markup", false, "add the page's sanitised markup to each verdict")
 	flags.BoolVar(&s.options.Interact, "interact", false, "then use the page: type, pick, click, hover and press keys")
 	flags.StringSliceVar(&s.failOn, "fail-on", nil, "fail an artifact for these `kinds` of finding: undefined-name, blank-page, junk-text")
 	flags.StringVar(&s.fixtures, "fixtures", "", "JSON `file` of answers for tools and fetch")
@@ -104,7 +104,7 @@ func (s *smokeCommand) prepare(args []string) ([]string, error) {
 		s.options.FailOn = append(s.options.FailOn, kind)
 	}
 	s.options.Time, s.options.MemoryBytes = s.limits.Time, s.limits.MemoryBytes
-	s.options.Markup, s.options.Preview = s.markup, s.page != ""
+	s.options.Preview = s.page != ""
 	if err := s.setup.read(&s.options); err != nil {
 		return nil, err
 	}

@@ -17,17 +17,22 @@ func steers(r rune) bool {
 	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029'
 }
 
-// Plain spells out the control characters of untrusted text, but for newlines and tabs.
-func Plain(text string) string {
+// spellOut writes each rune that steers as an escape, but for newlines and tabs.
+func spellOut(text string) string {
 	var out strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+	for _, r := range text {
 		if steers(r) && r != '\n' && r != '\t' {
 			fmt.Fprintf(&out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)
 		}
 	}
-	return strings.ReplaceAll(out.String(), oldCommand, `##\[`)
+	return out.String()
+}
+
+// Plain spells out the control characters of untrusted text, but for newlines and tabs.
+func Plain(text string) string {
+	return strings.ReplaceAll(spellOut(strings.ReplaceAll(text, "\r\n", "\n")), oldCommand, `##\[`)
 }
 
 // Line is Plain for text that must stay on one line.
@@ -96,13 +101,5 @@ func jsonLine(v any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var out strings.Builder
-	for _, r := range string(encoded) + "\n" {
-		if steers(r) && r != '\n' {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return strings.ReplaceAll(out.String(), oldCommand, `##\u005b`), nil
+	return strings.ReplaceAll(spellOut(string(encoded)+"\n"), oldCommand, `##\u005b`), nil
 }
