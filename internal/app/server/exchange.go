@@ -26,8 +26,6 @@ const streamType = "application/x-ndjson"
 // statusClientGone is only for logs and metrics.
 const statusClientGone = 499
 
-var errDraining = refusal.New(refusal.Draining, "The service is shutting down.")
-
 // exchange is one request and its answer. One goroutine writes at a time.
 type exchange struct {
 	http.ResponseWriter
@@ -171,7 +169,7 @@ func (x *exchange) refuse(r *refusal.Error) {
 // so their text goes only to the log.
 func (s *Server) explain(x *exchange, err error) *refusal.Error {
 	if errors.Is(err, context.Canceled) && x.context().Err() != nil {
-		if err = context.Cause(x.context()); !errors.Is(err, errDraining) {
+		if err = context.Cause(x.context()); !errors.Is(err, refusal.ErrDraining) {
 			return nil
 		}
 	}

@@ -35,7 +35,7 @@ func (s *Server) dispatch(r route, x *exchange) error {
 		case !moved:
 			return err
 		case s.draining.Load():
-			return errDraining
+			return refusal.ErrDraining
 		}
 		// Our own address is that of a lease which we are just taking, or giving up.
 		to := Address(owner.Address)

@@ -163,18 +163,14 @@ func (l *Listener) Accept() (net.Conn, error) {
 	if !ok {
 		return conn, err
 	}
-	var credentials *unix.Ucred
 	if raw, err := local.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) {
-			if got, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED); err == nil {
-				credentials = got
+			if credentials, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED); err == nil {
+				conn = peerConn{local, peer(credentials.Uid)}
 			}
 		})
 	}
-	if credentials == nil {
-		return conn, nil
-	}
-	return peerConn{conn, peer(credentials.Uid)}, nil
+	return conn, nil
 }
 
 // peer is the user at the other end of a unix socket.

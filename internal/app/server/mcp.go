@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"net/http"
+	"slices"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -82,7 +83,7 @@ func (s *Server) serveMCP(x *exchange) error {
 	}
 	if x.request.Header.Get("Mcp-Session-Id") == "" {
 		if s.draining.Load() {
-			return errDraining
+			return refusal.ErrDraining
 		}
 		var message struct{ Method string }
 		_ = json.Unmarshal(body, &message) // the protocol answers one that is malformed
@@ -105,10 +106,7 @@ func (s *Server) serveMCP(x *exchange) error {
 // makeRoom holds the sessions, with one that the method would start, to most. The longest idle give way.
 func (m *mount) makeRoom(method string, most int64) error {
 	for {
-		var sessions int64
-		for range m.server.Sessions() {
-			sessions++
-		}
+		sessions := int64(len(slices.Collect(m.server.Sessions())))
 		// Discovery comes before initialize, and leaves no session.
 		if sessions < most || method == "server/discover" {
 			return nil

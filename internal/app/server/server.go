@@ -23,6 +23,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/app/server/admit"
 	"github.com/cellblock-run/cellblock/internal/app/server/jails"
 	"github.com/cellblock-run/cellblock/internal/app/server/metrics"
+	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/app/server/runs"
 	"github.com/cellblock-run/cellblock/internal/app/server/share"
 	"github.com/cellblock-run/cellblock/internal/app/server/tenant"
@@ -143,7 +144,7 @@ func (s *Server) Serve(ctx context.Context, listener *Listener) error {
 	s.gate.Close()
 	s.runs.Close()
 	s.jails.Close()
-	abandon(errDraining)
+	abandon(refusal.ErrDraining)
 	for _, t := range s.tenants.All() {
 		s.unmount(t)
 	}

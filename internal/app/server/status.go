@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cellblock-run/cellblock/internal/app/server/refusal"
 	"github.com/cellblock-run/cellblock/internal/host/check/cells"
 	"github.com/cellblock-run/cellblock/internal/host/jail"
 	"github.com/cellblock-run/cellblock/internal/host/workers"
@@ -47,7 +48,7 @@ func (h *health) check() error {
 
 func (s *Server) showHealth(x *exchange) error {
 	if s.draining.Load() {
-		return errDraining
+		return refusal.ErrDraining
 	}
 	err := s.health.check()
 	if err == nil {

@@ -100,13 +100,11 @@ func (q *Queue) Enter(ctx context.Context, bytes int64) (*Slot, error) {
 	if err := q.join(w); err != nil {
 		return nil, err
 	}
-	patience := time.NewTimer(g.config.MaxWait)
-	defer patience.Stop()
 	select {
 	case slot := <-w.answer:
 		return granted(slot)
 	case <-ctx.Done():
-	case <-patience.C:
+	case <-time.After(g.config.MaxWait):
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -125,7 +123,7 @@ func (q *Queue) Enter(ctx context.Context, bytes int64) (*Slot, error) {
 
 func granted(slot *Slot) (*Slot, error) {
 	if slot == nil {
-		return nil, refusal.New(refusal.Draining, "The service is shutting down.")
+		return nil, refusal.ErrDraining
 	}
 	return slot, nil
 }

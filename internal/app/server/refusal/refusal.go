@@ -68,6 +68,9 @@ type Error struct {
 	RetryAfter time.Duration `json:"-"`
 }
 
+// ErrDraining refuses what comes once the service has begun to stop.
+var ErrDraining = &Error{Code: Draining, Message: "The service is shutting down."}
+
 // New formats a refusal.
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}

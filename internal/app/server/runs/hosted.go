@@ -89,12 +89,8 @@ func joined(hosted cell.Catalog, flows *tenant.Flows) cell.Catalog {
 	if len(hosted) == 0 {
 		return flows.Catalog
 	}
-	catalog := maps.Clone(flows.Catalog)
-	for name, flow := range hosted {
-		if _, taken := catalog[name]; !taken {
-			catalog[name] = flow
-		}
-	}
+	catalog := maps.Clone(hosted)
+	maps.Copy(catalog, flows.Catalog)
 	return catalog
 }
 

@@ -156,7 +156,7 @@ func (tb *Table) add(h *Handle) (*Handle, error) {
 	own := tb.open[h.tenant]
 	switch {
 	case tb.closed:
-		return nil, refusal.New(refusal.Draining, "The service is shutting down.")
+		return nil, refusal.ErrDraining
 	case own[h.id] != nil:
 		return own[h.id], nil
 	case own == nil:
@@ -239,7 +239,7 @@ func (tb *Table) loaded(only *tenant.Tenant) (runs []*Handle) {
 // Len is the number of runs in memory.
 func (tb *Table) Len() int64 { return int64(len(tb.loaded(nil))) }
 
-// Unload ends one tenant's runs in memory, as Close does.
+// Unload ends one tenant's runs in memory, or with nil everyone's.
 func (tb *Table) Unload(t *tenant.Tenant) {
 	for _, h := range tb.loaded(t) {
 		h.unload()
@@ -251,8 +251,6 @@ func (tb *Table) Close() {
 	tb.mu.Lock()
 	tb.closed = true
 	tb.mu.Unlock()
-	for _, h := range tb.loaded(nil) {
-		h.unload()
-	}
+	tb.Unload(nil)
 	tb.frames.Wait()
 }

@@ -28,7 +28,6 @@ const (
 type Meter struct {
 	cores  float64
 	window time.Duration
-	now    func() time.Time
 
 	mu       sync.Mutex
 	quotas   []*Quota
@@ -38,7 +37,7 @@ type Meter struct {
 
 // New returns a meter for a host with that many cores.
 func New(cores int, window time.Duration) *Meter {
-	return &Meter{cores: float64(cores), window: window, now: time.Now, working: map[*Tracker]struct{}{}}
+	return &Meter{cores: float64(cores), window: window, working: map[*Tracker]struct{}{}}
 }
 
 // Quota is one tenant's CPU time: what it may use, and what it has.
@@ -54,7 +53,7 @@ type Quota struct {
 
 // Quota adds a tenant that may use a fraction of all the cores. 0 and 1 are no limit.
 func (m *Meter) Quota(fraction float64) *Quota {
-	q := &Quota{meter: m, window: newWindow(m.now(), m.window)}
+	q := &Quota{meter: m, window: newWindow(time.Now(), m.window)}
 	q.Configure(fraction)
 	return q
 }
@@ -84,7 +83,7 @@ func (q *Quota) Retire() {
 func (q *Quota) Wait() time.Duration {
 	q.meter.mu.Lock()
 	defer q.meter.mu.Unlock()
-	return q.wait(q.meter.now())
+	return q.wait(time.Now())
 }
 
 func (q *Quota) wait(now time.Time) time.Duration {
@@ -105,7 +104,7 @@ func (q *Quota) Total() time.Duration {
 func (q *Quota) Charge(cpu time.Duration) {
 	q.meter.mu.Lock()
 	defer q.meter.mu.Unlock()
-	q.charge(q.meter.now(), cpu)
+	q.charge(time.Now(), cpu)
 }
 
 func (q *Quota) charge(now time.Time, cpu time.Duration) {
@@ -142,25 +141,21 @@ func (q *Quota) runsLast(now time.Time) bool {
 func (q *Quota) Overran(compute time.Duration) {
 	q.meter.mu.Lock()
 	defer q.meter.mu.Unlock()
-	q.demand.add(q.meter.now(), min(compute, recentTime).Seconds())
+	q.demand.add(time.Now(), min(compute, recentTime).Seconds())
 }
 
 // startsMost reports whether the tenant is the one that is emptying the pool.
 func (q *Quota) startsMost(now time.Time) bool {
 	own := q.starts.rate(now)
-	for _, other := range q.meter.quotas {
-		if other.starts.rate(now) > own {
-			return false
-		}
-	}
-	return len(q.meter.quotas) > 1 && own > 1
+	startsMore := func(other *Quota) bool { return other.starts.rate(now) > own }
+	return len(q.meter.quotas) > 1 && own > 1 && !slices.ContainsFunc(q.meter.quotas, startsMore)
 }
 
 // sample runs at intervals for as long as any tracker is at work.
 func (m *Meter) sample() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	now := m.now()
+	now := time.Now()
 	for tracker := range m.working {
 		tracker.settle(now)
 	}

@@ -31,8 +31,8 @@ func (t *Tracker) Work() (done func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.working[t] = struct{}{}
-	t.stretch, t.settled, t.quota.worked = 0, m.now(), m.now()
-	t.rank(m.now())
+	t.stretch, t.settled, t.quota.worked = 0, time.Now(), time.Now()
+	t.rank(time.Now())
 	if !m.sampling {
 		m.sampling = true
 		time.AfterFunc(sampleInterval, m.sample)
@@ -41,7 +41,7 @@ func (t *Tracker) Work() (done func()) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		delete(m.working, t)
-		t.settle(m.now())
+		t.settle(time.Now())
 	}
 }
 
@@ -50,7 +50,7 @@ func (t *Tracker) Priority() workers.Priority {
 	m := t.quota.meter
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch now := m.now(); {
+	switch now := time.Now(); {
 	case t.quota.overusing(now):
 		return workers.Lowest
 	case t.quota.startsMost(now):
@@ -64,7 +64,7 @@ func (t *Tracker) Track(w *jail.Worker) {
 	m := t.quota.meter
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	now := m.now()
+	now := time.Now()
 	t.settle(now)
 	t.worker, t.charged, t.lowered, t.settled = w, w.CPUTime(), false, now
 	t.quota.charge(now, t.charged)
