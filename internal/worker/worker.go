@@ -19,6 +19,7 @@ import (
 	"github.com/cellblock-run/cellblock/internal/worker/confine"
 	"github.com/cellblock-run/cellblock/internal/worker/confine/probe"
 	"github.com/cellblock-run/cellblock/internal/worker/gc"
+	"github.com/cellblock-run/cellblock/internal/worker/images"
 	"github.com/cellblock-run/cellblock/internal/worker/kit"
 	"github.com/cellblock-run/cellblock/internal/worker/live"
 	"github.com/cellblock-run/cellblock/internal/worker/modules"
@@ -42,11 +43,11 @@ func handlerFor(job string, inst, standard *engine.Instance, ch *channel.Channel
 	case wire.JobSmoke:
 		return func(m ipc.Message) (ipc.Message, error) { return smoke.Handle(inst, ch, m) }
 	case wire.JobKit:
-		return func(m ipc.Message) (ipc.Message, error) { return kit.Build(inst, ch, m) }
+		return images.Handler(inst, ch, kit.Build)
 	case wire.JobPackages:
-		return func(m ipc.Message) (ipc.Message, error) { return kit.BuildPackages(inst, ch, m) }
+		return images.Handler(inst, ch, kit.BuildPackages)
 	case wire.JobSealed:
-		return func(m ipc.Message) (ipc.Message, error) { return sealed.Handle(inst, ch, m) }
+		return images.Handler(inst, ch, sealed.Handle)
 	}
 	return nil
 }

@@ -19,25 +19,31 @@ import (
 // Request is one build, or one call of what was built.
 type Request struct {
 	wire.Build
-	inst    *engine.Instance
-	channel *channel.Channel
+	ipc.Message
+	Inst    *engine.Instance
+	Channel *channel.Channel
 }
 
-// Read decodes a request. A call's body is the Limits of a Build.
-func Read(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (*Request, error) {
-	r := &Request{inst: inst, channel: ch}
-	return r, json.Unmarshal(m.Body, &r.Build)
+// Handler decodes each request for job. A call's body is the Limits of a Build.
+func Handler(inst *engine.Instance, ch *channel.Channel, job func(*Request) (ipc.Message, error)) func(ipc.Message) (ipc.Message, error) {
+	return func(m ipc.Message) (ipc.Message, error) {
+		r := &Request{Message: m, Inst: inst, Channel: ch}
+		if err := json.Unmarshal(m.Body, &r.Build); err != nil {
+			return ipc.Message{}, err
+		}
+		return job(r)
+	}
 }
 
 // Begin lets the guest run, within the limits.
 func (r *Request) Begin() {
-	r.inst.SetMemoryLimit(r.MemoryBytes)
-	r.channel.Begin(0, time.Now().Add(r.Time))
+	r.Inst.SetMemoryLimit(r.MemoryBytes)
+	r.Channel.Begin(0, time.Now().Add(r.Time))
 }
 
 // Send gives the instance to the supervisor, and returns the build's last answer.
 func (r *Request) Send(report any) (ipc.Message, error) {
-	return wire.Message(wire.KindBuilt, report, nil), r.inst.Save(chunks{r.channel})
+	return wire.Message(wire.KindBuilt, report, nil), r.Inst.Save(chunks{r.Channel})
 }
 
 type chunks struct{ *channel.Channel }
@@ -54,7 +60,7 @@ func (c chunks) Write(p []byte) (int, error) {
 
 // Failed words err, or the limit behind it. doing is such as "loading a.js".
 func (r *Request) Failed(doing string, err error) ipc.Message {
-	f := wire.Failure{Type: wire.FailLimit, Cut: r.channel.Cut()}
+	f := wire.Failure{Type: wire.FailLimit, Cut: r.Channel.Cut()}
 	switch f.Cut {
 	case wire.CutTime:
 		err = fmt.Errorf("the time limit of %v ran out", r.Time)

@@ -10,19 +10,14 @@ import (
 
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
-	"github.com/cellblock-run/cellblock/internal/worker/channel"
 	"github.com/cellblock-run/cellblock/internal/worker/images"
 	"github.com/cellblock-run/cellblock/internal/worker/link"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
 // Build loads an app's modules into the built-in kit's image, in place of the kit's own.
-func Build(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (ipc.Message, error) {
-	request, err := images.Read(inst, ch, m)
-	if err != nil {
-		return ipc.Message{}, err
-	}
-	loader := app{link.ForBrowser(ch)}
+func Build(request *images.Request) (ipc.Message, error) {
+	inst, loader := request.Inst, app{link.ForBrowser(request.Channel)}
 	plan, err := loader.Plan()
 	if err != nil {
 		return request.Failed("reading the app", err), nil
@@ -41,10 +36,7 @@ func Build(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (ipc.Messa
 		if err != nil {
 			return request.Failed("loading "+specifier, err), nil
 		}
-		// A package's background work is no artifact's fault.
-		for thrown := true; thrown && inst.Cut() == engine.NotCut; {
-			thrown = inst.RunJobs() != nil
-		}
+		runJobs(inst)
 	}
 	var report wire.KitReport
 	text, err := inst.Call("kitModules")
@@ -59,4 +51,11 @@ func Build(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (ipc.Messa
 		return request.Failed("installing the modules", err), nil
 	}
 	return request.Send(report)
+}
+
+// runJobs goes on past those that throw: a package's background work is not its importer's fault.
+func runJobs(inst *engine.Instance) {
+	for thrown := true; thrown && inst.Cut() == engine.NotCut; {
+		thrown = inst.RunJobs() != nil
+	}
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
-	"github.com/cellblock-run/cellblock/internal/worker/channel"
 	"github.com/cellblock-run/cellblock/internal/worker/compile/resolve"
 	"github.com/cellblock-run/cellblock/internal/worker/images"
 	"github.com/cellblock-run/cellblock/internal/worker/link"
@@ -43,13 +42,9 @@ func (s sums) Read(name string) (wire.Entry, string) {
 }
 
 // BuildPackages loads a folder's dependencies into the image of the libraries, in place of any of the same name.
-func BuildPackages(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (ipc.Message, error) {
-	request, err := images.Read(inst, ch, m)
-	if err != nil {
-		return ipc.Message{}, err
-	}
+func BuildPackages(request *images.Request) (ipc.Message, error) {
 	p := &packages{
-		inst: inst, sums: sums{ch, map[string]string{}}, requires: map[string][]string{},
+		inst: request.Inst, sums: sums{request.Channel, map[string]string{}}, requires: map[string][]string{},
 		report: wire.PackagesReport{Versions: map[string]string{}, Broken: map[string]string{}},
 	}
 	p.loaders = map[string]*link.Linker{"node": link.ForNode(p.sums), "browser": link.ForBrowser(p.sums)}
@@ -58,14 +53,14 @@ func BuildPackages(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (i
 		return request.Failed("reading the folder", err), nil
 	}
 	request.Begin()
-	_, err = inst.Call("beginLibraries")
+	_, err = p.inst.Call("beginLibraries")
 	for _, library := range slices.Sorted(maps.Keys(plan)) {
 		if err = cmp.Or(err, p.add(library, plan[library])); err != nil {
 			return request.Failed("loading "+library, err), nil
 		}
 	}
-	_, ended := inst.Call("endLibraries")
-	if err = cmp.Or(err, ended, inst.Freeze()); err != nil {
+	_, ended := p.inst.Call("endLibraries")
+	if err = cmp.Or(err, ended, p.inst.Freeze()); err != nil {
 		return request.Failed("installing the packages", err), nil
 	}
 	return request.Send(p.report)
@@ -157,9 +152,7 @@ func (p *packages) load(specifier, library, build string) (why string, err error
 		return answer
 	}
 	why, err = p.inst.Call("loadPackage", specifier, library, build)
-	for thrown := true; thrown && p.inst.Cut() == engine.NotCut; {
-		thrown = p.inst.RunJobs() != nil
-	}
+	runJobs(p.inst)
 	if err == nil && drew {
 		err = errors.New("it takes random bytes from crypto as it loads, and every run would share them; leave it out")
 	}

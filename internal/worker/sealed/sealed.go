@@ -10,26 +10,21 @@ import (
 	"github.com/cellblock-run/cellblock/cell"
 	"github.com/cellblock-run/cellblock/engine"
 	"github.com/cellblock-run/cellblock/internal/wire"
-	"github.com/cellblock-run/cellblock/internal/worker/channel"
 	"github.com/cellblock-run/cellblock/internal/worker/images"
 	"github.com/cellblock-run/cellblock/ipc"
 )
 
 // Handle answers a build or a call.
-func Handle(inst *engine.Instance, ch *channel.Channel, m ipc.Message) (ipc.Message, error) {
-	request, err := images.Read(inst, ch, m)
-	if err != nil {
-		return ipc.Message{}, err
-	}
+func Handle(request *images.Request) (ipc.Message, error) {
 	request.Begin()
-	if m.Kind == wire.KindCall {
-		output, err := call(inst, string(m.Blob))
+	if request.Kind == wire.KindCall {
+		output, err := call(request.Inst, string(request.Blob))
 		if err != nil {
 			return request.Failed("calling the bundle", err), nil
 		}
 		return ipc.Message{Kind: wire.KindOutput, Blob: []byte(output)}, nil
 	}
-	if err := load(inst, request.Build, string(m.Blob)); err != nil {
+	if err := load(request.Inst, request.Build, string(request.Blob)); err != nil {
 		return request.Failed("loading "+request.Name, err), nil
 	}
 	return request.Send(nil)
