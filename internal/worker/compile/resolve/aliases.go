@@ -48,7 +48,7 @@ func (r *Resolver) configsOf(file string) ([]*config, *Error) {
 }
 
 // byAlias applies the "paths" and "baseUrl" that hold for importer. It gives "" if they lead nowhere.
-func (r *Resolver) byAlias(importer, specifier string, require bool) (string, *Error) {
+func (r *Resolver) byAlias(importer, specifier string) (string, *Error) {
 	if InPackage(path.Dir(importer)) {
 		return "", nil
 	}
@@ -60,7 +60,7 @@ func (r *Resolver) byAlias(importer, specifier string, require bool) (string, *E
 			if strings.HasSuffix(name, ".d.ts") {
 				continue
 			}
-			if found, err := r.find(name, require); found != "" || err != nil {
+			if found, err := r.find(name); found != "" || err != nil {
 				return found, err
 			}
 		}
@@ -68,7 +68,7 @@ func (r *Resolver) byAlias(importer, specifier string, require bool) (string, *E
 			continue
 		}
 		// Every bare name is tried here, so a refusal must not hide a package.
-		if found, _ := r.find(join(c.baseURL, specifier), require); found != "" {
+		if found, _ := r.find(join(c.baseURL, specifier)); found != "" {
 			return found, nil
 		}
 	}

@@ -120,7 +120,7 @@ func (r *Resolver) byExports(pkg *manifest, name, subpath string, require bool) 
 	if target == "" {
 		return "", missing("the package %s does not export %q", name, subpath)
 	}
-	return r.within(pkg, target, require)
+	return r.within(pkg, target)
 }
 
 func (r *Resolver) byImports(dir, specifier string, require bool) (string, *Error) {
@@ -138,14 +138,14 @@ func (r *Resolver) byImports(dir, specifier string, require bool) (string, *Erro
 	case strings.HasPrefix(target, "node:"):
 		return "", errBuiltin
 	case isRelative(target) || path.IsAbs(target):
-		return r.within(pkg, target, require)
+		return r.within(pkg, target)
 	}
 	return r.inPackage(pkg.dir, target, require)
 }
 
-func (r *Resolver) within(pkg *manifest, target string, require bool) (string, *Error) {
+func (r *Resolver) within(pkg *manifest, target string) (string, *Error) {
 	if !strings.HasPrefix(target, "./") || slices.Contains(strings.Split(target, "/"), "..") {
 		return "", missing("%s leads to %q, which is not inside the package", path.Join(pkg.dir, "package.json"), target)
 	}
-	return r.mustFind(path.Join(pkg.dir, target), require)
+	return r.mustFind(path.Join(pkg.dir, target))
 }

@@ -121,9 +121,9 @@ func (r *Resolver) inPackage(dir, specifier string, require bool) (string, *Erro
 	case pkg != nil && pkg.exports != nil:
 		return r.byExports(pkg, name, subpath, require)
 	case folder != "" && subpath != ".":
-		return r.mustFind(join(folder, subpath), require)
+		return r.mustFind(join(folder, subpath))
 	case folder != "":
-		found, err := r.asFolder(folder, require)
+		found, err := r.asFolder(folder)
 		if found == "" && err == nil {
 			err = missing("the package in %s has no main file", folder)
 		}

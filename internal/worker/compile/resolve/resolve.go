@@ -6,7 +6,6 @@ package resolve
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/cellblock-run/cellblock/internal/wire"
@@ -69,15 +68,15 @@ func (r *Resolver) Resolve(importer, specifier string, require bool) (string, *E
 	case specifier == "":
 		return "", missing("the name is empty")
 	case strings.HasPrefix(specifier, "/"):
-		return r.mustFind(join("/", specifier), require)
+		return r.mustFind(join("/", specifier))
 	case isRelative(specifier):
-		return r.mustFind(join(dir, specifier), require)
+		return r.mustFind(join(dir, specifier))
 	case strings.HasPrefix(specifier, "node:"):
 		return "", errBuiltin
 	case strings.Contains(specifier, ":"):
 		return "", &Error{Kind: wire.Refused, Why: "only files can be imported, and there is no network"}
 	}
-	if found, err := r.byAlias(importer, specifier, require); found != "" || err != nil {
+	if found, err := r.byAlias(importer, specifier); found != "" || err != nil {
 		return found, err
 	}
 	if strings.HasPrefix(specifier, "#") {
@@ -129,8 +128,8 @@ var (
 // InPackage reports whether a path is that of an installed package.
 func InPackage(name string) bool { return strings.Contains("/"+name+"/", "/node_modules/") }
 
-func (r *Resolver) mustFind(name string, require bool) (string, *Error) {
-	found, err := r.find(name, require)
+func (r *Resolver) mustFind(name string) (string, *Error) {
+	found, err := r.find(name)
 	if found == "" && err == nil {
 		if dir := path.Clean(name); r.look(dir).Kind == wire.Dir {
 			return "", missing("the folder %s has no index file", dir)
@@ -141,7 +140,7 @@ func (r *Resolver) mustFind(name string, require bool) (string, *Error) {
 }
 
 // find tries name as a file, unless it ends in a slash, and then as a folder. It gives "" if there is neither.
-func (r *Resolver) find(name string, require bool) (string, *Error) {
+func (r *Resolver) find(name string) (string, *Error) {
 	folderOnly, name := strings.HasSuffix(name, "/"), path.Clean(name)
 	if base := path.Base(name); !folderOnly && base != "." && base != ".." {
 		found, err := r.asFile(name)
@@ -154,7 +153,7 @@ func (r *Resolver) find(name string, require bool) (string, *Error) {
 	case wire.Missing, wire.File:
 		return "", nil
 	case wire.Dir:
-		return r.asFolder(entry.Path, require)
+		return r.asFolder(entry.Path)
 	default:
 		return "", Failure(name, entry)
 	}
@@ -185,25 +184,22 @@ func (r *Resolver) asFile(name string) (string, *Error) {
 	return "", nil
 }
 
-func (r *Resolver) asFolder(dir string, require bool) (string, *Error) {
+func (r *Resolver) asFolder(dir string) (string, *Error) {
 	pkg, err := r.manifest(dir)
 	if err != nil {
 		return "", err
 	}
-	var names []string
+	names := []string{"index"}
 	if pkg != nil {
 		// Node ignores "module", so it only stands in for a "main" that is not there.
-		names = []string{pkg.main, pkg.module}
-		if !require && slices.Contains(r.Conditions, "module") {
-			slices.Reverse(names)
-		}
+		names = []string{pkg.main, pkg.module, "index"}
 	}
-	for _, name := range append(names, "index") {
+	for _, name := range names {
 		if name == "" {
 			continue
 		}
 		for _, candidate := range []string{path.Join(dir, name), path.Join(dir, name, "index")} {
-			if path.Clean(candidate) == dir {
+			if candidate == dir {
 				continue
 			}
 			if found, err := r.asFile(candidate); found != "" || err != nil {
