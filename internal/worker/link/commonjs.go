@@ -1,7 +1,7 @@
 package link
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -62,8 +62,7 @@ func (l *Linker) Source(file string) (string, error) {
 		return "", nil
 	}
 	if isAsset(file) {
-		url, err := json.Marshal(file)
-		return fmt.Sprintf("module.exports=%s;", url), err
+		return fmt.Sprintf("module.exports=%s;", quote(file)), nil
 	}
 	text, unread := l.read(file)
 	if unread != nil {
@@ -81,17 +80,19 @@ func (l *Linker) Source(file string) (string, error) {
 
 // Serve answers the guest's require (guest/core/packages/require.ts): "+" and a result, or "-" and why there is none.
 func (l *Linker) Serve(op string, args []string) string {
-	var result string
-	var err error
 	switch {
 	case op == "kitResolve" && len(args) == 2:
-		result, err = l.Resolve(args[0], args[1])
+		return reply(l.Resolve(args[0], args[1]))
 	case op == "kitSource" && len(args) == 1:
-		result, err = l.Source(args[0])
-	default:
-		return ""
+		return reply(l.Source(args[0]))
 	}
-	if err != nil {
+	return ""
+}
+
+func reply(result string, err error) string {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return "!" + string(quote(fault))
+	} else if err != nil {
 		return "-" + err.Error()
 	}
 	return "+" + result

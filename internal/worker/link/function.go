@@ -32,13 +32,13 @@ func Function(module string, positions *compile.Map) string {
 	for _, c := range lex.Clauses(module) {
 		body.WriteString(module[done:c.Start])
 		line += strings.Count(module[done:c.Start], "\n")
+		entry := moduleImport{From: c.From, Names: []string{}}
+		entry.Line, _ = positions.Position(line, 1)
 		switch {
 		case c.Default: // this is how a CommonJS file's exports come out
 			body.WriteString("const __exported =")
 			exports = append(exports, "default:__exported.default ?? __exported")
 		case !c.Export:
-			entry := moduleImport{From: c.From, Names: []string{}}
-			entry.Line, _ = positions.Position(line, 1)
 			for _, b := range c.Bindings {
 				entry.Names, parameters = append(entry.Names, b.Name), append(parameters, b.As)
 			}
@@ -49,9 +49,7 @@ func Function(module string, positions *compile.Map) string {
 				getters = append(getters, fmt.Sprintf("get %s(){return %s}", b.As, b.Name))
 			}
 		default:
-			star := moduleImport{From: c.From, Names: []string{}}
-			star.Line, _ = positions.Position(line, 1)
-			stars = append(stars, star)
+			stars = append(stars, entry)
 		}
 		breaks := strings.Count(module[c.Start:c.End], "\n")
 		body.WriteString(strings.Repeat("\n", breaks))

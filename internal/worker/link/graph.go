@@ -70,17 +70,14 @@ type Graph struct {
 	compile *compilation
 }
 
-// NewGraph returns an empty graph for an instance of the module image.
-func NewGraph(inst *engine.Instance) *Graph {
-	return &Graph{inst: inst, modules: map[string]*Module{}, facades: map[string]*Module{}, raised: map[string]*wire.Failure{}}
-}
-
-// Serve begins to answer the engine's imports from fs, with node_modules as far as up folders
-// above its root. compiling is told of each file as it goes to esbuild.
-func (g *Graph) Serve(fs FS, up int, params string, compiling func(path string) (done func())) {
+// NewGraph begins to answer the imports of an instance of the module image from fs, with node_modules
+// as far as up folders above its root. compiling is told of each file as it goes to esbuild.
+func NewGraph(inst *engine.Instance, fs FS, up int, params string, compiling func(path string) (done func())) *Graph {
+	g := &Graph{inst: inst, modules: map[string]*Module{}, facades: map[string]*Module{}, raised: map[string]*wire.Failure{}}
 	g.linker, g.compiling = Linker{FS: fs, Resolver: resolve.New(fs, up)}, compiling
 	g.modules[ParamsPath] = &Module{Path: ParamsPath, format: data, Source: params}
-	g.inst.SetModules(g.onImport, g.onLoad)
+	inst.SetModules(g.onImport, g.onLoad)
+	return g
 }
 
 // Open compiles the file that the user named, and gives the name by which to import it.

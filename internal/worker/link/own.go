@@ -2,7 +2,6 @@ package link
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -36,31 +35,22 @@ func (o *Own) Serve(op string, args []string) string {
 	if len(args) == 0 {
 		return ""
 	}
-	var result string
-	var err error
 	switch _, given := o.Given[args[0]]; {
 	case op == "ownLine" && len(args) == 3:
 		line, _ := strconv.Atoi(args[1]) // 0 is unknown
 		column, _ := strconv.Atoi(args[2])
 		line, _ = o.maps[args[0]].Position(line, column)
-		result = strconv.Itoa(line)
+		return reply(strconv.Itoa(line), nil)
 	case op == "ownDefine" && (given || o.Linker != nil):
-		result, err = o.define(args[0])
+		return reply(o.define(args[0]))
 	case o.Linker == nil:
 		return ""
 	case op == "ownResolve" && len(args) == 2:
-		result, err = o.Linker.ResolveOwn(args[0], args[1])
+		return reply(o.Linker.ResolveOwn(args[0], args[1]))
 	case op == "ownText":
-		result, err = o.text(args[0])
-	default:
-		return o.Linker.Serve(op, args)
+		return reply(o.text(args[0]))
 	}
-	if fault, ok := errors.AsType[*Fault](err); ok {
-		return "!" + string(quote(fault))
-	} else if err != nil {
-		return "-" + err.Error()
-	}
-	return "+" + result
+	return o.Linker.Serve(op, args)
 }
 
 func (o *Own) text(file string) (string, error) {

@@ -36,7 +36,7 @@ type Loader struct {
 
 // New serves modules from an instance of the module image.
 func New(inst *engine.Instance, ch *channel.Channel) *Loader {
-	return &Loader{inst: inst, channel: ch, entered: map[*link.Module]bool{}, graph: link.NewGraph(inst)}
+	return &Loader{inst: inst, channel: ch, entered: map[*link.Module]bool{}}
 }
 
 // Handle answers a step. An error means that the channel or the protocol is broken.
@@ -49,15 +49,15 @@ func (l *Loader) Handle(request ipc.Message) (ipc.Message, error) {
 		l.opened = *asked.Open
 		l.inst.SetMemoryLimit(l.opened.MemoryBytes)
 	}
-	l.begun, l.graph.Entry, l.graph.Dynamic = nil, nil, false
 	l.channel.Begin(l.opened.Steps, time.Now().Add(l.opened.Compute))
 
 	var done wire.Done
 	var value []byte
 	var err error
 	if asked.Open != nil {
-		err = l.open(request.Blob)
+		err = l.open(request.Blob[:l.opened.ParamsSize], request.Blob[l.opened.ParamsSize:])
 	}
+	l.begun, l.graph.Entry, l.graph.Dynamic = nil, nil, false
 	switch {
 	case err != nil:
 		done.Failure = l.explain(err)
@@ -79,9 +79,9 @@ func (l *Loader) Handle(request ipc.Message) (ipc.Message, error) {
 	return wire.Message(wire.KindDone, done, value), nil
 }
 
-func (l *Loader) open(blob []byte) error {
+func (l *Loader) open(params, input json.RawMessage) error {
 	l.inst.Host = l.host
-	l.graph.Serve(l.channel, l.opened.Up, string(blob[:l.opened.ParamsSize]), func(path string) (done func()) {
+	l.graph = link.NewGraph(l.inst, l.channel, l.opened.Up, string(params), func(path string) (done func()) {
 		l.channel.Compiling(path)
 		return l.noteRunning
 	})
@@ -91,9 +91,9 @@ func (l *Loader) open(blob []byte) error {
 		first = cmp.Or(first, err)
 	}
 	call("begin", int(l.opened.PrintBytes))
-	call("defineFrozen", link.ParamsPath, json.RawMessage(blob[:l.opened.ParamsSize]))
-	if input := blob[l.opened.ParamsSize:]; len(input) > 0 {
-		call("setInput", json.RawMessage(input))
+	call("defineFrozen", link.ParamsPath, params)
+	if len(input) > 0 {
+		call("setInput", input)
 	}
 	if now := l.opened.NowMs; now != nil {
 		l.inst.Now = func() time.Time { return time.UnixMilli(*now) }
