@@ -49,8 +49,6 @@ func (f *frame) call(flow, input, atForm, atDetail string) string {
 	return f.issue(call, input)
 }
 
-func (f *frame) checkpoint() string { return f.issue(wire.Call{Checkpoint: true}, "") }
-
 // issue queues a call, or tells the guest why not.
 func (f *frame) issue(call wire.Call, input string) string {
 	c := &f.calls

@@ -26,7 +26,7 @@ func (f *frame) host(op string, args []string) string {
 	case "call":
 		return f.call(args[0], args[1], args[2], args[3])
 	case "checkpoint":
-		return f.checkpoint()
+		return f.issue(wire.Call{Checkpoint: true}, "")
 	case "input":
 		return cmp.Or(f.Input, f.input) // edition 1 parses it for itself
 	case "inputHasBytes":

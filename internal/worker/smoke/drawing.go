@@ -1,7 +1,7 @@
 package smoke
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"time"
 
@@ -48,11 +48,7 @@ func checkMermaid(inst *engine.Instance, request wire.Smoke, source artifact.Sou
 	inst.Finish()
 	inst.Begin(0)
 	var found result
-	if text, readErr := inst.Call("mermaidResult"); readErr != nil {
-		err = readErr
-	} else if readErr = json.Unmarshal([]byte(text), &found); readErr != nil {
-		err = readErr
-	}
+	err = cmp.Or(ask(inst, &found, "mermaidResult"), err)
 
 	v := wire.Verdict{Status: found.Status, Phase: found.Phase, Message: wire.ClipText(found.Message), Line: found.Line, Libraries: found.Libraries}
 	if v.Line > 0 {

@@ -49,7 +49,7 @@ func (r *reading) findings(inst *engine.Instance) (findings []wire.Finding) {
 	names, _ := json.Marshal(append([]artifact.Use{}, free...)) // only strings and flags
 	inst.Finish()
 	inst.Begin(wrapUpSteps)
-	if text, err := inst.Call("smokeFindings", json.RawMessage(names)); err != nil || json.Unmarshal([]byte(text), &seen) != nil {
+	if ask(inst, &seen, "smokeFindings", json.RawMessage(names)) != nil {
 		return nil // the verdict stands without them
 	}
 	said := map[string]bool{}

@@ -13,7 +13,9 @@ import (
 // Handle answers a worker's one request.
 func Handle(inst *engine.Instance, fs link.FS, m ipc.Message) (ipc.Message, error) {
 	if m.Kind == wire.KindVersions {
-		return kitVersions(inst)
+		var verdict wire.Verdict
+		err := ask(inst, &verdict.Libraries, "smokeVersions")
+		return wire.Message(wire.KindVerdict, verdict, nil), err
 	}
 	var request wire.Smoke
 	if err := json.Unmarshal(m.Body, &request); err != nil {
@@ -30,13 +32,4 @@ func Handle(inst *engine.Instance, fs link.FS, m ipc.Message) (ipc.Message, erro
 		markup, verdict.MarkupDropped = "", true
 	}
 	return wire.Message(wire.KindVerdict, verdict, []byte(markup)), nil
-}
-
-func kitVersions(inst *engine.Instance) (ipc.Message, error) {
-	var verdict wire.Verdict
-	text, err := inst.Call("smokeVersions")
-	if err == nil {
-		err = json.Unmarshal([]byte(text), &verdict.Libraries)
-	}
-	return wire.Message(wire.KindVerdict, verdict, nil), err
 }

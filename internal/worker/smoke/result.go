@@ -35,10 +35,9 @@ type note struct {
 func (r *result) verdict(name string, script *artifact.Script) wire.Verdict {
 	v := wire.Verdict{
 		Status: cmp.Or(r.Status, "ok"), Phase: r.Phase, Line: cmp.Or(script.Line(r.Stack), r.Line),
-		Message: r.Message, Libraries: r.Libraries, MarkupDropped: r.MarkupDropped, ThrottledAt: r.ThrottledAt, CutShort: r.CutShort,
+		Message: wire.ClipText(r.Message), Libraries: r.Libraries, MarkupDropped: r.MarkupDropped, ThrottledAt: r.ThrottledAt, CutShort: r.CutShort,
 		Drawing: r.Drawing, Undrawn: r.Undrawn,
 	}
-	v.Message = wire.ClipText(v.Message)
 
 	var stack strings.Builder
 	for _, place := range r.Components {

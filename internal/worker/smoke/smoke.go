@@ -81,11 +81,17 @@ func run(inst *engine.Instance, o options, b *budget, afterTask ...func(*engine.
 	if err := b.drive(inst, afterTask...); err != nil {
 		return found, err
 	}
-	text, err := inst.Call("smokeResult")
+	err = ask(inst, &found, "smokeResult")
+	return found, err
+}
+
+// ask calls the kit, and decodes its answer.
+func ask(inst *engine.Instance, into any, entry string, args ...any) error {
+	text, err := inst.Call(entry, args...)
 	if err != nil {
-		return found, err
+		return err
 	}
-	return found, json.Unmarshal([]byte(text), &found)
+	return json.Unmarshal([]byte(text), into)
 }
 
 // refusal judges source that the compiler took and the engine did not. Only a
@@ -121,7 +127,7 @@ func unfinished(inst *engine.Instance, request wire.Smoke, script *artifact.Scri
 	v.Message = wire.ClipText(step + v.Message)
 	if cut == engine.CutTime {
 		var chain result
-		if text, err := inst.Call("smokeLoop"); err == nil && json.Unmarshal([]byte(text), &chain) == nil {
+		if ask(inst, &chain, "smokeLoop") == nil {
 			// With more time the chain might have ended: only the kit's count of updates can fail it.
 			chain.Status = inconclusive
 			chain.Message = v.Message + "\nA long chain of updates was still running, which React had reported: " + chain.Message
