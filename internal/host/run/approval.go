@@ -57,7 +57,7 @@ type question struct {
 // ask reports whether the frame is still alive once the answer has come. Timers wait meanwhile.
 func (c *calls) ask(frame context.Context) bool {
 	q, began := &c.question, time.Now()
-	if q.approval, q.err = c.run.approve(frame, q.call); q.err == nil {
+	if q.approval, q.err = c.run.given.Approve(frame, q.call); q.err == nil {
 		q.err = CheckApproval(q.approval)
 	}
 	q.approval.By, q.approval.Reason = c.run.secrets.Text(q.approval.By), c.run.secrets.Text(q.approval.Reason)

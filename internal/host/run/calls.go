@@ -51,7 +51,7 @@ func (r *Run) newCalls(frame *journal.Frame, catalog *dispatch.Catalog) *calls {
 	c := &calls{run: r, frame: frame, outputs: frame.Outputs, pending: r.pendingCall(frame), began: time.Now().Add(-frame.Progress.Total)}
 	c.queue = dispatch.Queue{
 		Catalog: catalog, Checkpoints: &r.checkpoints, Timeout: frame.Cell.Limits.Call, Frame: frame.Index, RunKey: r.settings.Key, Recorder: c,
-		Watch: r.watchCall,
+		Watch: r.given.WatchCall,
 	}
 	for _, call := range frame.Calls {
 		if call.State == journal.Sent {
@@ -109,7 +109,7 @@ func (c *calls) Issue(call wire.Call, input json.RawMessage) error {
 // PausesClock is true for a call that a person is to be asked about, too.
 func (c *calls) PausesClock() bool {
 	oldest := c.queue.Oldest()
-	return oldest.PausesClock || oldest.Approval && c.run.approve != nil
+	return oldest.PausesClock || oldest.Approval && c.run.given.Approve != nil
 }
 
 // caughtUp checks that a frame that was taken up again did not end short of its record.
@@ -146,7 +146,7 @@ func (c *calls) BeforeSend(out dispatch.Outgoing) (*cell.Failure, error) {
 		return denied(out.Call.Flow), nil
 	case out.Refusal != nil || waited || !out.Flow.Approval:
 		return c.record(out, out.Refusal)
-	case c.run.approve != nil:
+	case c.run.given.Approve != nil:
 		return c.asked(out)
 	case c.run.stored == nil:
 		return c.record(out, dispatch.Unapproved(out.Call))
@@ -160,7 +160,7 @@ func (c *calls) BeforeSend(out dispatch.Outgoing) (*cell.Failure, error) {
 
 // unanswered stands in for a call that was sent and may not be again, unless its result has come since.
 func (c *calls) unanswered(out dispatch.Outgoing) *cell.Failure {
-	if has := c.run.hasResult; has != nil && out.Refusal == nil && has(out.Call.Key) {
+	if has := c.run.given.HasResult; has != nil && out.Refusal == nil && has(out.Call.Key) {
 		return nil
 	}
 	return unknownEffect(out.Call.Flow)

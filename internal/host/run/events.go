@@ -50,7 +50,7 @@ func (c *calls) Next(frame, wait context.Context, timer *wire.Timer, progress fu
 		c.alarm.dueMs = -1        // the next may be due at the same time, and must not come before a result
 	}
 	if wire.FeaturesOf(c.run.settings.Profile).Time {
-		event.NowMs = max(event.NowMs, c.run.clock().UnixMilli())
+		event.NowMs = max(event.NowMs, c.run.given.Clock().UnixMilli())
 	}
 	if err := c.run.log.Event(event, progress()); err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (c *calls) alarmFor(timer *wire.Timer) time.Time {
 	inMs := timer.InMs
 	// Time went on while the frame's supervisor was away. It stood still for an approval.
 	if c.listed != nil && c.approval == nil && c.alarm.at.IsZero() {
-		inMs = min(inMs, timer.DueMs-c.run.clock().UnixMilli())
+		inMs = min(inMs, timer.DueMs-c.run.given.Clock().UnixMilli())
 	}
 	if at := time.Now().Add(time.Duration(max(inMs, 0)) * time.Millisecond); timer.DueMs != c.alarm.dueMs || c.alarm.at.IsZero() || at.Before(c.alarm.at) {
 		c.alarm = alarm{timer.DueMs, at}

@@ -53,12 +53,12 @@ func (r *Run) WriteFiles(files iter.Seq2[string, io.Reader]) error {
 	if err != nil {
 		return r.explain(err)
 	}
-	draft, now := before.Draft(r.settings.Limits.FileBytes), r.clock()
+	draft, now := before.Draft(r.settings.Limits.FileBytes), r.given.Clock()
 	for name, content := range files {
 		if r.secrets.Text(name) != name {
 			return fmt.Errorf("file %.300q: %w", r.secrets.Text(name), &tree.Error{Code: "EINVAL", Why: "its name holds a secret"})
 		}
-		if err := draft.Put(name, content, now.UnixMilli(), r.fileRoom); err != nil {
+		if err := draft.Put(name, content, now.UnixMilli(), r.given.FileRoom); err != nil {
 			return fmt.Errorf("file %.300q: %w", name, err)
 		}
 	}
@@ -81,7 +81,7 @@ func (c *calls) Tree(op wire.TreeOp, data []byte) (wire.TreeResult, []byte, erro
 	}
 	result, read, err := c.draft.Do(op, data)
 	// To fail the write would make the frame depend on other runs, and so differ on replay.
-	if room := c.run.fileRoom; err == nil && room != nil && c.frame.End == nil {
+	if room := c.run.given.FileRoom; err == nil && room != nil && c.frame.End == nil {
 		if full := room(c.draft.Made()); full != nil {
 			err = &cells.NoRoom{Why: "The frame was stopped: " + full.Error() + "."}
 		}

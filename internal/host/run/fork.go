@@ -91,9 +91,8 @@ func (r *Run) ForkStored(ctx context.Context, o Options) (cell.RunInfo, error) {
 
 // ForkOptions are those that a fork needs to act as the run does.
 func (r *Run) ForkOptions() Options {
-	return Options{
-		Flows: r.given.flows, Secrets: slices.Clone(r.given.secrets), Checkpoint: r.checkpoints.Pin, Clock: r.clock, OnPrint: r.onPrint, Approve: r.approve,
-	}
+	o := r.given
+	return Options{Flows: o.Flows, Secrets: slices.Clone(o.Secrets), Checkpoint: o.Checkpoint, Clock: o.Clock, OnPrint: o.OnPrint, Approve: o.Approve}
 }
 
 // Fork opens a fork, which is durable if r is, and ends with ctx. One that isn't gets its worker

@@ -63,7 +63,7 @@ func (r *Run) EvalFor(ctx context.Context, c cell.Cell, request journal.Request,
 		}
 	}
 	if r.settings.Clock {
-		start.NowMs = r.clock().UnixMilli()
+		start.NowMs = r.given.Clock().UnixMilli()
 	}
 	if err := r.log.Begin(start); err != nil {
 		return cell.Frame{}, err
@@ -112,8 +112,8 @@ func (r *Run) finish(ctx context.Context, approval *cell.Approval) (cell.Frame, 
 	if frame == nil {
 		return cell.Frame{}, fmt.Errorf("run %q has no unfinished frame: %w", r.id, ErrNothingPending)
 	}
-	if frame.Label != "" && r.flowsOf != nil {
-		flows, err := r.flowsOf(frame.Label)
+	if frame.Label != "" && r.given.FlowsOf != nil {
+		flows, err := r.given.FlowsOf(frame.Label)
 		if err != nil {
 			return cell.Frame{}, err
 		}
@@ -142,7 +142,7 @@ func (r *Run) perform(ctx context.Context, calls *calls) (cell.Frame, error) {
 	r.performing.Store(true)
 	defer r.performing.Store(false)
 	request := r.request(calls.frame.Start, calls)
-	request.OnPrint, request.Past = r.onPrint, calls.frame.Progress
+	request.OnPrint, request.Past = r.given.OnPrint, calls.frame.Progress
 	ending, err := r.session.Load().Eval(ctx, request)
 	ending.Trace = journal.Trace(calls.events)
 	explainNoImports(&ending.Outcome, r.noImports)

@@ -26,21 +26,9 @@ type Run struct {
 	settings journal.Settings
 	build    journal.Build // zero unless the run is durable
 	catalog  *dispatch.Catalog
-	clock    func() time.Time // read only if the settings give the realm one
-	onPrint  func(string)
 	secrets  *redact.Secrets
-	// hasResult is Options.HasResult.
-	hasResult func(key string) bool
-	watchCall dispatch.Watcher
-	awaitRoom func(context.Context, int64)
-	approve   func(context.Context, cell.Call) (cell.Approval, error)
-	fileRoom  func(bytes int64) error
-	flowsOf   func(label string) (cell.Catalog, error)
-	// given is kept for forks.
-	given struct {
-		flows   cell.Catalog
-		secrets []string
-	}
+	// given is its owner's options. Their Clock is never nil, and is read only if the settings give the realm one.
+	given Options
 	// life ends with the run, and kills its worker.
 	life              context.Context
 	end               context.CancelFunc
@@ -86,18 +74,15 @@ func (rn *Runner) newRun(ctx context.Context, provider *workers.Provider, o Opti
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{
-		runner: rn, workers: provider, id: o.ID, catalog: catalog, lastCatalog: catalog, clock: o.Clock, onPrint: o.OnPrint, bindings: []cell.Binding{},
+	o.Secrets = slices.Clone(o.Secrets)
+	o.Input, o.Label, o.Metadata = nil, "", nil // the journal has them, so the run need not hold them twice
+	if o.Clock == nil {
+		o.Clock = time.Now
 	}
+	r := &Run{runner: rn, workers: provider, id: o.ID, given: o, catalog: catalog, lastCatalog: catalog, bindings: []cell.Binding{}}
 	r.libraries = libraries{job: cells.BestJob(provider), packages: o.Packages, imported: map[string]bool{}}
-	r.watchCall = o.WatchCall
-	if r.clock == nil {
-		r.clock = time.Now
-	}
 	r.life, r.end = context.WithCancel(ctx)
-	r.checkpoints.Pin, r.hasResult, r.awaitRoom = o.Checkpoint, o.HasResult, o.AwaitRoom
-	r.approve, r.flowsOf, r.fileRoom = o.Approve, o.FlowsOf, o.FileRoom
-	r.given.flows, r.given.secrets = o.Flows, slices.Clone(o.Secrets)
+	r.checkpoints.Pin = o.Checkpoint
 	if o.ID == "" {
 		r.memory = new(journal.Memory)
 		r.log = r.memory
@@ -155,7 +140,7 @@ func (r *Run) startWorker(extra time.Duration) error {
 	limits.CPU += extra
 	session, err := cells.Start(r.life, r.workers, cells.Realm{
 		Limits: limits, Input: r.settings.Input, Clock: r.settings.Clock, Seed: r.settings.Seed, Digest: r.id != "",
-		Job: r.job, AwaitRoom: r.awaitRoom,
+		Job: r.job, AwaitRoom: r.given.AwaitRoom,
 		Profile: r.settings.Profile, Edition: r.settings.Edition, Entropy: r.settings.Entropy,
 	})
 	r.workerMu.Lock()

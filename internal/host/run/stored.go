@@ -78,7 +78,7 @@ func (rn *Runner) openStore(id string, create bool) (*store.Store, error) {
 		rn.store, err = sqlite.Open(rn.where.Dir, create)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		err = fmt.Errorf("run %q: %w", id, err)
+		err = store.Named(id, err)
 	}
 	return rn.store, err
 }
