@@ -1,6 +1,7 @@
 package jail
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -116,10 +117,7 @@ func (w *Worker) checkDescriptors() error {
 // checkSealed relies on the kernel giving root the /proc files of a process that
 // is not dumpable. For a worker that stays root, that shows nothing.
 func (w *Worker) checkSealed() error {
-	user := w.plan.User
-	if user == 0 {
-		user = os.Geteuid()
-	}
+	user := cmp.Or(w.plan.User, os.Geteuid())
 	var file unix.Stat_t
 	if err := unix.Stat(w.proc.Path("status"), &file); err != nil {
 		return err

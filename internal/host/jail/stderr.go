@@ -2,6 +2,7 @@ package jail
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +43,7 @@ func forward(from *os.File, pid int, write func(line string), log zerolog.Logger
 		// A user can provoke a fatal error, with source nested too deeply. The
 		// pages of stacks that follow it are of no use to them.
 		stacks := false
-		f.read(from, func(line string) {
+		f.read(func(line string) {
 			if stacks {
 				log.Debug().Int("pid", pid).Str("line", line).Msg("worker's traceback")
 				return
@@ -54,8 +55,8 @@ func forward(from *os.File, pid int, write func(line string), log zerolog.Logger
 	return f
 }
 
-func (f *forwarder) read(from io.Reader, write func(line string)) {
-	in := bufio.NewReaderSize(io.LimitReader(from, maxReadBytes), maxLineBytes)
+func (f *forwarder) read(write func(line string)) {
+	in := bufio.NewReaderSize(io.LimitReader(f.from, maxReadBytes), maxLineBytes)
 	room := maxOutputBytes
 	for {
 		raw, err := in.ReadSlice('\n')
@@ -63,11 +64,11 @@ func (f *forwarder) read(from io.Reader, write func(line string)) {
 			return
 		}
 		line := strings.TrimSuffix(string(raw), "\n")
-		for cut := ""; errors.Is(err, bufio.ErrBufferFull); {
-			if _, err = in.ReadSlice('\n'); cut == "" {
-				cut = " [line cut]"
-				line += cut
-			}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			line += " [line cut]"
+		}
+		for errors.Is(err, bufio.ErrBufferFull) {
+			_, err = in.ReadSlice('\n')
 		}
 		f.remember(line)
 		if room <= 0 {
@@ -97,10 +98,8 @@ func (f *forwarder) remember(line string) {
 
 // cause is the line that best explains an exit, if the worker wrote any.
 func (f *forwarder) cause() string {
-	for _, line := range []*string{f.fatal.Load(), f.last.Load()} {
-		if line != nil {
-			return harmless(*line)
-		}
+	if line := cmp.Or(f.fatal.Load(), f.last.Load()); line != nil {
+		return harmless(*line)
 	}
 	return ""
 }

@@ -9,7 +9,7 @@ package prints
 import (
 	"fmt"
 	"math"
-	"sort"
+	"slices"
 	"strings"
 )
 
@@ -159,7 +159,7 @@ func fairWidth(all []statement, room int) int {
 	for i, st := range all {
 		widths[i] = st.width()
 	}
-	sort.Ints(widths)
+	slices.Sort(widths)
 	for i, width := range widths {
 		if share := room / (len(widths) - i); width > share {
 			return share

@@ -4,6 +4,7 @@ package procfs
 import (
 	"bytes"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -124,8 +125,8 @@ func (s Status) Halted() bool {
 	return s == "" || pending&halting != 0 || s.Stopped() || s.inState("ZX")
 }
 
-// stat returns the fields of the stat file that follow the command's name.
-func (d Dir) stat() []string {
+// Stat returns the fields of the stat file that follow the command's name.
+func (d Dir) Stat() []string {
 	data, _ := d.Read("stat")
 	return strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
 }
@@ -133,19 +134,17 @@ func (d Dir) stat() []string {
 // Runnable reports whether any thread runs, or waits for a CPU or the disk.
 func (d Dir) Runnable() bool {
 	threads, _ := d.Threads()
-	for _, thread := range threads {
-		if fields := thread.stat(); len(fields) > 0 && (fields[0] == "R" || fields[0] == "D") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(threads, func(thread Dir) bool {
+		fields := thread.Stat()
+		return len(fields) > 0 && (fields[0] == "R" || fields[0] == "D")
+	})
 }
 
 // Exiting reports whether the main thread is seen to have begun to exit. An entry
 // that can't be read shows nothing: it may be hidden, or we may have no descriptor left.
 func (d Dir) Exiting() bool {
 	const flagsField, pfExiting = 6, 4
-	fields := d.stat()
+	fields := d.Stat()
 	if len(fields) <= flagsField {
 		return false
 	}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -97,10 +98,7 @@ func run(cmd *exec.Cmd) error {
 
 // outOfRoom goes by the text, since the error may be npm's or the worker's.
 func outOfRoom(err error) bool {
-	for _, errno := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
-		if strings.Contains(err.Error(), errno.Error()) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}, func(errno syscall.Errno) bool {
+		return strings.Contains(err.Error(), errno.Error())
+	})
 }

@@ -64,15 +64,13 @@ func (p *printer) end(skipped int64) (fresh, all string) {
 	defer p.mu.Unlock()
 	sheet := p.sheet
 	p.sheet = nil
-	if skipped > 0 {
-		sheet.Skipped(skipped)
-	}
+	sheet.Skipped(skipped)
 	p.stream.Write("", sheet.Tail())
 	p.stream.Flush()
 	fresh = sheet.String()
 	if p.whole == nil {
 		return fresh, fresh
 	}
-	p.whole.Skipped(max(skipped, 0))
+	p.whole.Skipped(skipped)
 	return fresh, p.whole.String()
 }

@@ -15,29 +15,30 @@ import (
 // maxListed caps the names in one folder.
 const maxListed = 10_000
 
-// List gives the sorted names in a folder, dotfiles aside. They are good only if the entry is a Dir.
-func (t *Tree) List(path string) (wire.Entry, []string) {
+// List is Look, and gives a Dir its sorted Names, dotfiles aside.
+func (t *Tree) List(path string) wire.Entry {
 	entry := t.Look(path)
 	if entry.Kind != wire.Dir {
-		return entry, nil
+		return entry
 	}
 	g, rest := t.locate(t.HostPath(entry.Path))
 	if g.memory != nil {
-		return failure(errors.ErrUnsupported), nil
+		return failure(errors.ErrUnsupported)
 	}
 	f, err := g.root.OpenFile(rest, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
-		return failure(err), nil
+		return failure(err)
 	}
 	defer f.Close()
 	names, err := f.Readdirnames(maxListed + 1)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return failure(err), nil
+		return failure(err)
 	}
 	if len(names) > maxListed {
-		return wire.Entry{Kind: wire.Capped, Why: fmt.Sprintf("holds more than %d names", maxListed)}, nil
+		return wire.Entry{Kind: wire.Capped, Why: fmt.Sprintf("holds more than %d names", maxListed)}
 	}
 	t.looks += len(names)
 	slices.Sort(names)
-	return entry, slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") })
+	entry.Names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") })
+	return entry
 }

@@ -63,9 +63,7 @@ func (f *folder) answer(kind, name string) (entry wire.Entry, text string, err e
 	}
 	f.asked = append(f.asked, Question{kind, name})
 	if kind == wire.KindList {
-		var names []string
-		entry, names = f.tree.List(name)
-		entry.Names = names
+		entry = f.tree.List(name)
 	} else if entry = f.tree.Look(name); kind == wire.KindRead && entry.Kind == wire.File {
 		// The real name counts, since a symlink could have any.
 		if ext := path.Ext(entry.Path); slices.Contains(sources, ext) || f.withTexts && slices.Contains(texts, ext) {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -122,10 +123,7 @@ func measure(e wire.Element) *node {
 }
 
 func (s *survey) visit(id int32, depth int) error {
-	n := s.sent[id]
-	if n == nil {
-		n = s.old[id]
-	}
+	n := cmp.Or(s.sent[id], s.old[id])
 	switch {
 	case n == nil:
 		return fmt.Errorf("id %d is not defined", id)

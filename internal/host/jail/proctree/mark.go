@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"os"
 	"strconv"
-	"strings"
 	"syscall"
+
+	"github.com/cellblock-run/cellblock/internal/shared/procfs"
 )
 
 // killMarked ends a tree whose reaper was itself killed: whatever inherited the mark,
@@ -43,8 +44,7 @@ func stopMore(members map[int]bool, mark []byte) (found bool) {
 
 // stat gives zeros for a process that has gone.
 func stat(pid int) (parent, start int) {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
+	fields := procfs.Of(pid).Stat()
 	if len(fields) < 20 {
 		return 0, 0
 	}
@@ -54,6 +54,6 @@ func stat(pid int) (parent, start int) {
 }
 
 func marked(pid int, mark []byte) bool {
-	environment, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+	environment, _ := os.ReadFile(procfs.Of(pid).Path("environ"))
 	return bytes.Contains(environment, mark)
 }
