@@ -30,8 +30,10 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	if call := os.Getenv(without); call != "" {
-		forbid(map[string]uint32{"landlock": unix.SYS_LANDLOCK_CREATE_RULESET, "seccomp": unix.SYS_SECCOMP}[call])
+	if call := os.Getenv(without); call == "listener" { // a container's runtime has taken it
+		forbid(unix.SYS_ACCT, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER|unix.SECCOMP_FILTER_FLAG_TSYNC_ESRCH)
+	} else if call != "" {
+		forbid(map[string]uint32{"landlock": unix.SYS_LANDLOCK_CREATE_RULESET, "seccomp": unix.SYS_SECCOMP}[call], 0)
 	}
 	switch append(os.Args, "")[1] {
 	case showSelf:
@@ -49,7 +51,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func forbid(number uint32) {
+func forbid(number uint32, flags uintptr) {
 	code := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}, {Code: unix.BPF_JMP | unix.BPF_JEQ, K: number, Jf: 1},
 		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)}, {Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
@@ -58,7 +60,7 @@ func forbid(number uint32) {
 	defer runtime.UnlockOSThread()
 	must(0, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program))); errno != 0 {
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC|flags, uintptr(unsafe.Pointer(&program))); errno != 0 {
 		panic(errno)
 	}
 }
@@ -117,9 +119,18 @@ func TestAllOfItHoldsForAnOrdinaryUser(t *testing.T) {
 
 func TestJailsHoldWithoutLandlock(t *testing.T) {
 	t.Parallel()
-	cmd := self("-test.run", "^Test(AJailShows|AJailReachesNo|AJailHasNone|Grants|AProgramCannot|FilePaths|KillEnds|WhatCannot)")
+	cmd := self("-test.run", "^Test(AJailShows|AJailReachesNo|AJailHasNone|Grants|AProgramCannot|FilePaths|KillEnds|WhatCannot|WaysRound)")
 	cmd.Env = append(os.Environ(), without+"=landlock")
 	passes(t, cmd)
+}
+
+func TestWithoutAListenerAJailHasNoSharedAnonymousMemory(t *testing.T) {
+	t.Parallel()
+	cmd := self(supervise, `python3 -c 'import mmap; mmap.mmap(-1, 1)' 2>&1 | tail -n 1`)
+	cmd.Env = append(os.Environ(), without+"=listener")
+	if out := must(cmd.CombinedOutput()); !strings.Contains(string(out), "[Errno 38]") {
+		t.Errorf("got %s", out)
+	}
 }
 
 func TestNothingRunsOnAHostThatCannotConfine(t *testing.T) {

@@ -137,7 +137,10 @@ func Open(ctx context.Context, policy Policy) (*Jail, error) {
 			Layers: []string{"userns", "mountns", "pidns", "netns", "ipcns", "utsns", "cgroupns", "no_capabilities", "no_new_privs", "rlimits", "seccomp"},
 		},
 	}
-	j.meter = meter.New(meter.Jail{Proc: built.Proc, Scratch: built.Scratch, Segments: built.Segments, Ceiling: limits.MemoryBytes, Sharing: j.sharing})
+	j.meter = meter.New(meter.Jail{
+		Proc: built.Proc, Scratch: built.Scratch, Segments: built.Segments, Diag: built.Diag, Notices: built.Notices,
+		Ceiling: limits.MemoryBytes, Sharing: j.sharing,
+	})
 	if built.Landlock > 0 {
 		j.inForce.Layers = append(j.inForce.Layers, "landlock")
 	}
@@ -160,6 +163,7 @@ func (j *Jail) attend() {
 	ctx, stop := context.WithCancel(context.Background())
 	var watching sync.WaitGroup
 	watching.Go(func() { j.watch(ctx) })
+	watching.Go(func() { j.meter.Listen(ctx) })
 	for {
 		m, err := j.built.Conn.Receive()
 		if err != nil {

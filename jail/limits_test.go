@@ -25,14 +25,14 @@ func TestTimeAndCPUAreBoundedForTheWholeJail(t *testing.T) {
 	ran{Result: jail.Result{Outcome: idle.Outcome()}}.killedFor(t, jail.KilledDeadline)
 }
 
+const prelude = "import ctypes, mmap, os, socket, subprocess, threading, time\nM = 1 << 20\nlibc = ctypes.CDLL(None)\n"
+
 func TestMemoryIsBoundedForTheWholeJail(t *testing.T) {
 	t.Parallel()
-	policy := jail.Policy{Limits: jail.Limits{MemoryBytes: 48 << 20, Time: time.Minute}}
-	const prelude = "import ctypes, mmap, os, subprocess, threading, time\nM = 1 << 20\nlibc = ctypes.CDLL(None)\n"
 	for name, script := range map[string]string{
 		"one process":       `a = b"x" * (60 * M)`,
 		"several together":  "os.fork(); os.fork()\n" + `a = b"x" * (16 * M)`,
-		"a shared mapping":  "a = mmap.mmap(-1, 60 * M)\nfor i in range(60): a.write(b'x' * M)",
+		"a shared mapping":  "a = mmap.mmap(-1, 30 * M)\nfor i in range(30): a.write(b'x' * M)\nb = a[:]",
 		"/tmp and /dev/shm": "for d in '/tmp', '/dev/shm': open(d + '/f', 'wb').write(b'x' * (16 * M))\n" + `a = b"x" * (20 * M)`,
 		"detached System V segments": `libc.shmat.restype = ctypes.c_void_p
 for i in range(15):
@@ -46,7 +46,7 @@ libc.syscall({"x86_64": 60, "aarch64": 93}[os.uname().machine], 0)`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			got := runPython(t, policy, prelude+script+"\ntime.sleep(100)")
+			got := runPython(t, small, prelude+script+"\ntime.sleep(100)")
 			if got.killedFor(t, jail.KilledMemory); got.Usage.PeakBytes <= 48<<20 {
 				t.Errorf("got %+v", got.Usage)
 			}
@@ -55,7 +55,7 @@ libc.syscall({"x86_64": 60, "aarch64": 93}[os.uname().machine], 0)`,
 	t.Run("shared pages count once", func(t *testing.T) {
 		t.Parallel()
 		// The child of posix_spawn has its parent's memory while it waits to open the FIFO.
-		runPython(t, policy, prelude+`a = b"x" * (28 * M)
+		runPython(t, small, prelude+`a = b"x" * (28 * M)
 for i in range(3):
     if os.fork() == 0: time.sleep(0.3); os._exit(0)
 for i in range(3): os.wait()

@@ -34,6 +34,6 @@ func Threads(n int) Limit { return Limit{unix.RLIMIT_NPROC, uint64(n)} }
 
 // Jail returns the limits of each process in a jail that may hold so many threads.
 func Jail(threads int) Set {
-	// Descriptors hold kernel memory, which no sample sees.
+	// This also bounds the descriptors on their way through sockets, which no sample sees.
 	return Set{{unix.RLIMIT_CORE, 0}, {unix.RLIMIT_NOFILE, 4096}, Threads(threads)}
 }

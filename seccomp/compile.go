@@ -23,9 +23,12 @@ type arch struct {
 type rule struct {
 	call  string
 	tests []test
-	// errno, if set, fails the call instead of running it.
-	errno unix.Errno
+	// action is the filter's answer to the kernel.
+	action uint32
 }
+
+// fail gives the action that skips a call and returns errno, which may be 0.
+func fail(errno unix.Errno) uint32 { return unix.SECCOMP_RET_ERRNO | uint32(errno) }
 
 // test passes if an argument, masked, equals want.
 type test struct {
@@ -61,15 +64,9 @@ func compile(a arch, rules []rule) []bpf.Instruction {
 	return append(appendBlocks(checkArch(a), a, rules), kill())
 }
 
-func kill() bpf.Instruction { return bpf.RetConstant{Val: unix.SECCOMP_RET_KILL_PROCESS} }
+func kill() bpf.Instruction { return answer(unix.SECCOMP_RET_KILL_PROCESS) }
 
-// answer fails a call with errno, or runs it if that is 0.
-func answer(errno unix.Errno) bpf.Instruction {
-	if errno == 0 {
-		return bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW}
-	}
-	return bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO | uint32(errno)}
-}
+func answer(action uint32) bpf.Instruction { return bpf.RetConstant{Val: action} }
 
 func checkArch(a arch) []bpf.Instruction {
 	return []bpf.Instruction{load(archOffset), bpf.JumpIf{Cond: bpf.JumpEqual, Val: a.audit, SkipTrue: 1}, kill()}
@@ -83,7 +80,7 @@ func compileWide(a arch, rules []rule) []bpf.Instruction {
 		bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: lastKnown, SkipTrue: 2},
 		bpf.JumpIf{Cond: bpf.JumpGreaterOrEqual, Val: firstCommon, SkipTrue: 2},
 		bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: a.lastOwn, SkipFalse: 1},
-		answer(unix.ENOSYS))
+		answer(fail(unix.ENOSYS)))
 	return append(program, search(a, rules)...)
 }
 
@@ -95,7 +92,7 @@ func search(a arch, rules []rule) []bpf.Instruction {
 		half--
 	}
 	if half == 0 || len(rules) <= 8 {
-		return append(appendBlocks(nil, a, rules), answer(0))
+		return append(appendBlocks(nil, a, rules), answer(unix.SECCOMP_RET_ALLOW))
 	}
 	low := search(a, rules[:half])
 	fork := []bpf.Instruction{
@@ -117,7 +114,7 @@ func appendBlocks(program []bpf.Instruction, a arch, rules []rule) []bpf.Instruc
 			block = appendWord(block, offset, uint32(t.mask), uint32(t.want))
 			block = appendWord(block, offset+4, uint32(t.mask>>32), uint32(t.want>>32))
 		}
-		block = append(block, answer(r.errno))
+		block = append(block, answer(r.action))
 		for i, instruction := range block {
 			if jump, ok := instruction.(bpf.JumpIf); ok {
 				jump.SkipTrue = uint8(len(block) - i - 1)

@@ -11,7 +11,8 @@ import (
 
 // Jail returns the filter for ordinary programs, as the kernel takes it. It refuses
 // calls with an error. A call newer than its table gets ENOSYS, and one of
-// another architecture kills the process.
+// another architecture kills the process. A shared anonymous mapping waits for the
+// filter's listener, and gets ENOSYS if there is none.
 //
 // The jail's init passes key as a sixth argument, where it makes a call that
 // programs may not. They can't read a filter, and so can't learn it.
@@ -28,7 +29,7 @@ func Jail(key uint64) ([]byte, error) {
 	return program, nil
 }
 
-func refuse(errno unix.Errno, call string, tests ...test) rule { return rule{call, tests, errno} }
+func refuse(errno unix.Errno, call string, tests ...test) rule { return rule{call, tests, fail(errno)} }
 
 func refuseAll(errno unix.Errno, calls ...string) (rules []rule) {
 	for _, call := range calls {
@@ -69,6 +70,8 @@ func jailPolicy(a arch, key uint64) []rule {
 			"ioperm", "kexec_load", "kexec_file_load", "init_module", "finit_module", "delete_module"),
 		// Memory that no sample could see. Programs fall back to /dev/shm, which is counted.
 		refuseAll(unix.ENOSYS, "memfd_create", "memfd_secret", "msgget", "semget"),
+		// These lend a pipe or socket whole pages for a few bytes. Programs fall back to read and write.
+		refuseAll(unix.EINVAL, "splice", "vmsplice", "tee", "sendfile"),
 
 		noSetID("chmod", 1), noSetID("fchmod", 1), noSetID("fchmodat", 2), noSetID("fchmodat2", 2), noSetID("creat", 1),
 		noSetID("mknod", 1), noSetID("mknodat", 2), noSetIDCreated("open", 1), noSetIDCreated("openat", 2),
@@ -79,9 +82,20 @@ func jailPolicy(a arch, key uint64) []rule {
 
 			allow("kcmp", fromInit), refuse(unix.EPERM, "kcmp"),
 
+			// Descriptors are counted by process, so no thread may have a table of its own.
+			refuse(unix.EPERM, "clone", has(0, unix.CLONE_THREAD), none(0, unix.CLONE_FILES)),
+			refuse(unix.EPERM, "unshare", has(0, unix.CLONE_FILES)),
+			refuse(unix.EINVAL, "close_range", has(2, unix.CLOSE_RANGE_UNSHARE)),
+
 			allow("clone", none(0, namespaces)), refuse(unix.EPERM, "clone"),
 			allow("unshare", none(0, namespaces|unix.CLONE_NEWTIME)), refuse(unix.EPERM, "unshare"),
 			refuse(unix.EPERM, "setns"),
+
+			// Only its making shows how large such memory is: it stays whole while one page is mapped.
+			{"mmap", []test{has(3, unix.MAP_SHARED|unix.MAP_ANONYMOUS)}, unix.SECCOMP_RET_USER_NOTIF},
+			// A socket keeps the buffers that it has. The size is only ever a wish, so this is no error.
+			{"setsockopt", []test{is32(1, unix.SOL_SOCKET), is32(2, unix.SO_SNDBUF)}, fail(0)},
+			{"setsockopt", []test{is32(1, unix.SOL_SOCKET), is32(2, unix.SO_RCVBUF)}, fail(0)},
 
 			// Typing into a terminal, taking the console, and loading a line discipline.
 			refuse(unix.EPERM, "ioctl", is32(1, unix.TIOCSTI)),

@@ -33,7 +33,7 @@ func TestAJailRefusesJustTheseCalls(t *testing.T) {
 		init_module io_uring_enter io_uring_register io_uring_setup ioperm iopl kcmp kexec_file_load kexec_load keyctl memfd_create memfd_secret
 		migrate_pages modify_ldt mount mount_setattr move_mount move_pages msgget open_by_handle_at open_tree openat2 perf_event_open
 		pidfd_getfd pivot_root process_madvise process_vm_readv process_vm_writev ptrace quotactl quotactl_fd reboot request_key semget
-		setns socket socketpair swapoff swapon syslog umount2 uprobe uretprobe uselib userfaultfd vhangup`)
+		sendfile setns socket socketpair splice swapoff swapon syslog tee umount2 uprobe uretprobe uselib userfaultfd vhangup vmsplice`)
 	eachJailFilter(t, func(t *testing.T, f filter) {
 		for call, number := range f.numbers {
 			if want, known := f.known[call]; known && number != want || !known && number != absent {
@@ -74,6 +74,16 @@ func TestAJailsArgumentsAreNarrowed(t *testing.T) {
 			check(denied, "clone", flag|uint64(unix.SIGCHLD))
 			check(denied, "unshare", flag)
 		}
+		check(denied, "clone", pthread&^unix.CLONE_FILES)
+		check(denied, "unshare", unix.CLONE_FILES)
+		check(fails(unix.EINVAL), "close_range", 3, 9, unix.CLOSE_RANGE_UNSHARE|unix.CLOSE_RANGE_CLOEXEC)
+		check(allowed, "close_range", 3, 9, unix.CLOSE_RANGE_CLOEXEC)
+		check(unix.SECCOMP_RET_USER_NOTIF, "mmap", 0, 1, unix.PROT_READ, unix.MAP_SHARED|unix.MAP_ANONYMOUS|unix.MAP_POPULATE|high)
+		check(allowed, "mmap", 0, 1, unix.PROT_READ, unix.MAP_SHARED)
+		check(allowed, "mmap", 0, 1, unix.PROT_READ, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+		check(fails(0), "setsockopt", 0, unix.SOL_SOCKET|high, unix.SO_SNDBUF|high)
+		check(fails(0), "setsockopt", 0, unix.SOL_SOCKET, unix.SO_RCVBUF)
+		check(allowed, "setsockopt", 0, unix.SOL_SOCKET, unix.SO_REUSEADDR)
 		check(allowed, "ioctl", 0, unix.TCGETS)
 		for _, request := range []uint64{unix.TIOCSTI, unix.TIOCLINUX, unix.TIOCCONS, unix.TIOCSETD} {
 			check(denied, "ioctl", 0, request)

@@ -15,7 +15,7 @@ const (
 	futexClockRealtime     = 256
 )
 
-func allow(call string, tests ...test) rule { return rule{call: call, tests: tests} }
+func allow(call string, tests ...test) rule { return rule{call, tests, unix.SECCOMP_RET_ALLOW} }
 
 // policy is all that process pid may ask of the kernel. Busy calls come first.
 func policy(a arch, pid int, libc bool) []rule {
@@ -59,15 +59,15 @@ func policy(a arch, pid int, libc bool) []rule {
 		allow("clock_gettime", only(0, 7)),
 		allow("getrandom"),
 		// Go asks for such pages for the vDSO's getrandom, and does without.
-		{call: "mmap", tests: []test{is(3, unix.MAP_DROPPABLE|unix.MAP_ANONYMOUS)}, errno: unix.ENOMEM},
+		{call: "mmap", tests: []test{is(3, unix.MAP_DROPPABLE|unix.MAP_ANONYMOUS)}, action: fail(unix.ENOMEM)},
 
 		// Closing a file takes it out of the poller first.
 		allow("close"),
 		allow("epoll_ctl", is(1, unix.EPOLL_CTL_DEL)),
 
 		// esbuild asks whether stderr is a terminal, and where it is. Neither runs.
-		{call: "ioctl", tests: []test{is(0, 2), is(1, unix.TCGETS)}, errno: unix.ENOTTY},
-		{call: "getcwd", errno: unix.EACCES},
+		{call: "ioctl", tests: []test{is(0, 2), is(1, unix.TCGETS)}, action: fail(unix.ENOTTY)},
+		{call: "getcwd", action: fail(unix.EACCES)},
 
 		// A waiting worker may be asked to tighten these. It has no right to loosen them.
 		allow("prctl", is(0, unix.PR_SET_DUMPABLE), is(1, 0)),
@@ -80,7 +80,7 @@ func policy(a arch, pid int, libc bool) []rule {
 	// What pthread_create adds.
 	return append(rules,
 		// A filter can't read clone3's flags. libc falls back to clone.
-		rule{call: "clone3", errno: unix.ENOSYS},
+		rule{call: "clone3", action: fail(unix.ENOSYS)},
 		allow("clone", is(0, pthread)),
 		allow("futex", is(1, futexWaitBitsetPrivate|futexClockRealtime)),
 		allow("set_robust_list"),
@@ -89,6 +89,6 @@ func policy(a arch, pid int, libc bool) []rule {
 		allow("sched_getaffinity"),
 		allow("clock_nanosleep"),
 		// Newer versions try MADV_GUARD_INSTALL, and fall back to mprotect.
-		rule{call: "madvise", errno: unix.EINVAL},
+		rule{call: "madvise", action: fail(unix.EINVAL)},
 	)
 }

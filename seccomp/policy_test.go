@@ -94,7 +94,7 @@ func TestOnlyTheseCallsCanRun(t *testing.T) {
 		}
 		runs, named := map[string]bool{}, map[uint32]bool{}
 		for _, r := range policy(f.arch, testPid, f.libc) {
-			if named[f.known[r.call]] = true; r.errno == 0 {
+			if named[f.known[r.call]] = true; r.action == allowed {
 				runs[r.call] = true
 			}
 		}

@@ -3,6 +3,7 @@ package meter
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"slices"
@@ -17,12 +18,16 @@ import (
 	"github.com/cellblock-run/cellblock/watchdog"
 )
 
-// tick is the unit of times in /proc, on every architecture that we run on.
-const tick = 10 * time.Millisecond
+const (
+	// tick is the unit of times in /proc, on every architecture that we run on.
+	tick = 10 * time.Millisecond
+	// descriptorBytes is what a pipe holds once its user has had the kernel's allowance of larger ones, with its records.
+	descriptorBytes = 12 << 10
+)
 
-// Jail is what a Meter reads. The files are a setup.Jail's, and must stay open until Stop.
+// Jail is what a Meter reads. The files are a setup.Jail's, and must stay open until Stop, and until Listen has returned.
 type Jail struct {
-	Proc, Scratch, Segments *os.File
+	Proc, Scratch, Segments, Diag, Notices *os.File
 	// Ceiling is the size above which it takes pains to count a shared page once.
 	Ceiling int64
 	// Sharing takes pairs of pids, and returns the first of each pair that has one memory.
@@ -31,7 +36,8 @@ type Jail struct {
 
 // Meter is safe for concurrent use.
 type Meter struct {
-	jail Jail
+	jail     Jail
+	mappings mappings
 
 	mu      sync.Mutex
 	stopped bool
@@ -72,7 +78,13 @@ func (m *Meter) Sample() (now watchdog.Totals, empty bool) {
 	if m.stopped {
 		return m.last, true
 	}
+	calls, _ := m.mappings.state()
 	pids := m.list(".")
+	if len(pids) == 1 { // one list can miss a process that forks and ends as pids wrap round
+		if pids = m.list("."); len(pids) == 1 {
+			m.mappings.forget(calls)
+		}
+	}
 	if len(pids) == 0 { // we are out of descriptors, or init has ended
 		return m.last, false
 	}
@@ -117,15 +129,23 @@ func (m *Meter) withMemory(pid, state string) string {
 
 // memory leaves out the pages of the host's files, which the kernel can drop.
 func (m *Meter) memory() int64 {
-	files := m.scratchBytes() + m.segmentBytes()
-	total := files
+	common, own := m.scratchBytes()+m.segmentBytes()+m.mappingBytes(), int64(0)
 	for _, p := range m.live {
 		pages, rest := m.sizes(p)
-		total += pages + rest
+		own += pages + rest
 	}
-	if total <= m.jail.Ceiling {
-		return total
+	// To list sockets the kernel walks the whole host's, so that waits until they could matter.
+	if sockets := m.socketCount(); sockets > 0 && common+own+sockets*socketBytes > m.jail.Ceiling {
+		common += m.socketsHold(sockets)
 	}
+	if common+own > m.jail.Ceiling {
+		own = m.ownOnce()
+	}
+	return common + own
+}
+
+// ownOnce adds up what the processes hold, with each page that they share counted once.
+func (m *Meter) ownOnce() (total int64) {
 	// Between vfork and exec, a child shows all its parent's memory as its own.
 	var pairs []uint64
 	for pid, p := range m.live {
@@ -138,14 +158,12 @@ func (m *Meter) memory() int64 {
 		borrowers = m.jail.Sharing(pairs)
 	}
 	// Forked processes share most of their pages. To learn how many, the kernel must walk them all.
-	total = files
 	for pid, p := range m.live {
-		if slices.Contains(borrowers, pid) {
-			continue
-		}
 		pages, rest := m.sizes(p)
-		if shares := procfs.Status(m.read(p.dir + "/smaps_rollup")); shares.Field("Pss_Anon") != "" {
-			pages = shares.Number("Pss_Anon") + shares.Number("Pss_Shmem") + shares.Number("SwapPss")
+		if slices.Contains(borrowers, pid) {
+			pages = 0
+		} else if shares := procfs.Status(m.read(p.dir + "/smaps_rollup")); shares.Field("Pss_Anon") != "" {
+			pages = shares.Number("Pss_Anon") + shares.Number("SwapPss")
 		}
 		total += pages + rest
 	}
@@ -153,9 +171,14 @@ func (m *Meter) memory() int64 {
 }
 
 // sizes gives the pages that a process may share with others, and the rest of what it holds.
+// Shared memory is counted where it lives, and not here.
 func (m *Meter) sizes(p process) (pages, rest int64) {
 	s := procfs.Status(m.read(p.dir + "/status"))
-	return s.Number("RssAnon") + s.Number("RssShmem") + s.Number("VmSwap"), s.Number("VmPTE") + s.Number("HugetlbPages")
+	// From Linux 6.2 on, this folder's size is its count. Before, the table's size must do.
+	var folder unix.Stat_t
+	_ = unix.Fstatat(int(m.jail.Proc.Fd()), p.dir+"/fd", &folder, 0)
+	descriptors := cmp.Or(folder.Size, s.Number("FDSize"))
+	return s.Number("RssAnon") + s.Number("VmSwap"), s.Number("VmPTE") + s.Number("HugetlbPages") + descriptors*descriptorBytes
 }
 
 func (m *Meter) scratchBytes() int64 {

@@ -12,7 +12,15 @@ func (j *jail) confine(m Message) *failure {
 	j.key, j.threads = uintptr(m.Nums[0]), m.Nums[3]
 	var err error
 	// The programs' /proc hides what they may not trace. This one is for counting them all.
-	if j.proc, err = newFileSystem("proc", nil, mountReadOnly|mountNoSuidDevExec); err != nil {
+	if j.proc, err = newFileSystem("proc", nil, mountNoSuidDevExec); err != nil {
+		return failed("mount /proc", err)
+	}
+	for pairs := m.Texts[1:]; len(pairs) > 0; pairs = pairs[2:] {
+		if err := j.write(j.proc, pairs[0], 0, pairs[1]); err != nil {
+			return failed("set /proc/"+pairs[0], err)
+		}
+	}
+	if err := setAttributes(j.proc, 0, mountReadOnly); err != nil {
 		return failed("mount /proc", err)
 	}
 	if j.pids, err = j.openat(j.proc, ".", syscall.O_DIRECTORY, 0, 0); err != nil { // Landlock will forbid this
@@ -31,21 +39,35 @@ func (j *jail) confine(m Message) *failure {
 	if err != nil {
 		return failed("open /proc/sysvipc/shm", err)
 	}
-	answer := Message{Op: Answer, ID: m.ID, FDs: []int{j.proc, j.scratch, segments}}
+	const sockDiag = 4
+	diag, err := syscall.Socket(syscall.AF_NETLINK, syscall.SOCK_RAW|syscall.SOCK_CLOEXEC|syscall.SOCK_NONBLOCK, sockDiag)
+	if err != nil {
+		diag = j.null
+	}
 	socket, err := raiseLoopback()
 	if err == nil && port != 0 {
-		answer.FDs, err = append(answer.FDs, socket), listen(socket, port)
+		err = listen(socket, port)
 	}
 	if err != nil {
 		return failed("set up the loopback", err)
 	}
-	if f := j.dropRights(user, m.Texts[0]); f != nil {
+	if f := j.dropRights(user); f != nil {
 		return f
 	}
+	notices, err := j.install(m.Texts[0])
+	if err != nil {
+		return failed("install the seccomp filter", err)
+	}
 	go j.reap()
+	answer := Message{Op: Answer, ID: m.ID, FDs: []int{j.proc, j.scratch, segments, diag, notices}}
+	if port != 0 {
+		answer.FDs = append(answer.FDs, socket)
+	}
 	j.send(answer)
-	for _, fd := range []int{j.scratch, segments, socket} {
-		syscall.Close(fd)
+	for _, fd := range []int{j.scratch, segments, diag, notices, socket} {
+		if fd != j.null {
+			syscall.Close(fd)
+		}
 	}
 	return nil
 }
@@ -67,8 +89,8 @@ func listen(socket, port int) error {
 	return syscall.Listen(socket, syscall.SOMAXCONN)
 }
 
-func (j *jail) dropRights(user int, filter string) *failure {
-	const setNoNewPrivs, setFilter, allThreads = 38, 1, 1
+func (j *jail) dropRights(user int) *failure {
+	const setNoNewPrivs = 38
 	if err := dropCapabilities(user); err != nil {
 		return failed("drop capabilities", err)
 	}
@@ -96,13 +118,19 @@ func (j *jail) dropRights(user int, filter string) *failure {
 			return &failure{"prove Landlock", syscall.ENOTSUP}
 		}
 	}
+	return nil
+}
+
+// install puts the filter on every thread, and returns its listener.
+func (j *jail) install(filter string) (int, error) {
+	const setFilter, allThreads, withListener = 1, 1 | 16, 8
 	code := []byte(filter)
 	program := syscall.SockFprog{Len: uint16(len(code) / 8), Filter: (*syscall.SockFilter)(unsafe.Pointer(&code[0]))}
-	thread, err := result(syscall.Syscall(sysSeccomp(), setFilter, allThreads, uintptr(unsafe.Pointer(&program))))
-	if thread > 0 {
-		err = syscall.ESRCH
+	listener, err := result(syscall.Syscall(sysSeccomp(), setFilter, allThreads|withListener, uintptr(unsafe.Pointer(&program))))
+	if errors.Is(err, syscall.EBUSY) { // a container's runtime has the one listener that a process may have
+		return j.null, check(syscall.Syscall(sysSeccomp(), setFilter, allThreads, uintptr(unsafe.Pointer(&program))))
 	}
-	return failed("install the seccomp filter", err)
+	return listener, err
 }
 
 func dropCapabilities(user int) error {

@@ -24,9 +24,10 @@ const (
 	Mount
 	// Scratch makes one tmpfs that shows as two folders. Their paths, and options; attributes, rights, and their owner's uid and gid.
 	Scratch
-	// Confine enters the root and drops every right. The filter; its key, the user to become
-	// or 0, the proxy's port or 0, and the programs' threads. The answer has a /proc that hides
-	// nothing, the scratch file system, the list of System V memory, and the proxy's listener.
+	// Confine enters the root and drops every right. The filter, and pairs of a sysctl's path in /proc and its
+	// value; the filter's key, the user to become or 0, the proxy's port or 0, and the programs' threads.
+	// The answer has a /proc that hides nothing, the scratch file system, the list of System V memory,
+	// a socket that lists sockets, the filter's listener, and the proxy's. Init sends /dev/null for what this host can't give.
 	Confine
 	// Seal makes init undumpable, once it has been checked. It is not answered.
 	Seal
@@ -80,7 +81,7 @@ type Message struct {
 const (
 	// MaxBytes is more than the kernel takes as a program's arguments and environment.
 	MaxBytes = 16 << 20
-	maxFDs   = 4
+	maxFDs   = 6
 	word     = 8
 )
 

@@ -91,7 +91,16 @@ func (j *jail) make(op Op, path, text string) error {
 	if op == Link {
 		return check(syscall.Syscall(syscall.SYS_SYMLINKAT, uintptr(c(text)), uintptr(dir), uintptr(c(name))))
 	}
-	fd, err := j.openat(dir, name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0o444, 0)
+	return j.write(dir, name, 0o444, text)
+}
+
+// write makes a new file with a mode, or with none writes to one that is there.
+func (j *jail) write(dir int, name string, mode uint64, text string) error {
+	flags := uint64(syscall.O_WRONLY)
+	if mode != 0 {
+		flags |= syscall.O_CREAT | syscall.O_EXCL
+	}
+	fd, err := j.openat(dir, name, flags, mode, 0)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ var system = []string{
 }
 
 // devices are the host's that a jail gets. /dev/tty works only for a terminal made in the jail.
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
+var devices = []string{"/dev/null", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
 
 var deviceLinks = [][2]string{
 	{"/dev/fd", "/proc/self/fd"}, {"/dev/stdin", "/proc/self/fd/0"}, {"/dev/stdout", "/proc/self/fd/1"},
@@ -39,6 +39,9 @@ var deviceLinks = [][2]string{
 var masked = []string{"/proc/keys", "/proc/cmdline"}
 
 const hostName = "jail"
+
+// sysctls keep a TCP socket as small as the others, whose most the meter charges for one that it can't see into.
+var sysctls = []string{"sys/net/ipv4/tcp_rmem", "4096 131072 131072", "sys/net/ipv4/tcp_wmem", "4096 131072 131072"}
 
 // files stand in for the host's, which name its users and its network.
 func files(uid, gid int) [][2]string {
@@ -113,6 +116,12 @@ func planRoot(landlock uint64, uid, gid int, tmpBytes int64, grants []*grant) *r
 		if exists(name) {
 			r.mount(pid1.Bind, device, name, name)
 		}
+	}
+	// Open for writing, /dev/zero maps shared memory of which the meter hears nothing. /dev/full reads the same.
+	if landlock != 0 {
+		r.mount(pid1.Bind, access{device.attributes, 0}, "/dev/zero", "/dev/zero")
+	} else {
+		r.mount(pid1.Bind, device, "/dev/zero", "/dev/full")
 	}
 	for _, link := range deviceLinks {
 		r.add(pid1.Link, link[:]...)

@@ -53,7 +53,9 @@ type Jail struct {
 	// Proc shows every process of the jail, Scratch is the file system of /tmp and
 	// /dev/shm, and Segments lists its System V shared memory.
 	Proc, Scratch, Segments *os.File
-	Listener                *os.File
+	// Diag lists its sockets, and Notices is its filter's listener. Either is /dev/null if the host has none to give.
+	Diag, Notices *os.File
+	Listener      *os.File
 
 	// ReadOnly and ReadWrite are the granted paths, made absolute.
 	ReadOnly, ReadWrite []string
@@ -104,7 +106,7 @@ func Start(ctx context.Context, plan Plan) (*Jail, error) {
 
 // CloseFiles may be called again.
 func (j *Jail) CloseFiles() {
-	for _, file := range []*os.File{j.Init.Channel, j.Proc, j.Scratch, j.Segments, j.Listener} {
+	for _, file := range []*os.File{j.Init.Channel, j.Proc, j.Scratch, j.Segments, j.Diag, j.Notices, j.Listener} {
 		file.Close()
 	}
 }
@@ -158,7 +160,7 @@ func (j *Jail) instruct(h *host, plan Plan, ruleset unix.LandlockRulesetAttr, r 
 		return err
 	}
 	_ = j.Conn.Send(pid1.Message{
-		Op: pid1.Confine, Texts: []string{string(filter)},
+		Op: pid1.Confine, Texts: append([]string{string(filter)}, sysctls...),
 		Nums: []uint64{key, uint64(h.spawner.Host.User), uint64(plan.ProxyPort), uint64(plan.Threads)},
 	})
 	answer, err := j.Conn.Receive()
@@ -171,7 +173,7 @@ func (j *Jail) instruct(h *host, plan Plan, ruleset unix.LandlockRulesetAttr, r 
 		}
 		return fmt.Errorf("%s: %w%s", step, err, remedy(step, err))
 	}
-	files := []**os.File{&j.Proc, &j.Scratch, &j.Segments}
+	files := []**os.File{&j.Proc, &j.Scratch, &j.Segments, &j.Diag, &j.Notices}
 	if plan.ProxyPort != 0 {
 		files = append(files, &j.Listener)
 	}
@@ -180,6 +182,9 @@ func (j *Jail) instruct(h *host, plan Plan, ruleset unix.LandlockRulesetAttr, r 
 		return fmt.Errorf("receive its descriptors: %w", unix.EMFILE)
 	}
 	for i, file := range files {
+		if file == &j.Notices {
+			_ = unix.SetNonblock(answer.FDs[i], true) // so that Go's poller takes it
+		}
 		*file = os.NewFile(uintptr(answer.FDs[i]), "jail")
 	}
 	return nil
