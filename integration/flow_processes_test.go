@@ -81,8 +81,8 @@ func TestServeCapsATenantsCommands(t *testing.T) {
 
 func TestServeChargesATenantsCommands(t *testing.T) {
 	t.Parallel()
-	// The kernel ends the orphan after a second of CPU, and cat with it.
-	burn := shellProgram(t.TempDir(), `(sh -c 'ulimit -t 1; while :; do :; done' &) | cat`)
+	// The orphan ends after a second of CPU, and cat with it. ulimit -t counts ticks, and so comes early on a busy machine.
+	burn := shellProgram(t.TempDir(), `(sh -c 'until read -r _ _ _ _ _ _ _ _ _ _ _ _ _ u s _ </proc/self/stat && [ $((u + s)) -ge 100 ]; do :; done' &) | cat`)
 	d := startDaemon(t, daemonOptions{config: `{` + patientLimits + `,"tenants":{"ann":{"token":"token-of-ann-0123456789","operator":true,
 		"flows":{"f":` + burn + `}}}}`}).as("ann")
 	d.completes(d.ok("POST", "/v1/run", `{"cells":[{"source":"ctx.done(await ctx.call('f'))"}]}`), "null")
