@@ -66,21 +66,26 @@ func TestSecondFormatResumes(t *testing.T) {
 func TestThirdFormatResumes(t *testing.T) {
 	r := newDurableRig(t)
 	r.useFixture("store-v3")
+	resumesForks(r, func() { r.sql("DELETE FROM snapshots") })
+}
+
+// resumesForks holds a store to the runs of the format 3 fixture. flags name the store, unless it is the rig's own.
+func resumesForks(r *durableRig, dropSnapshots func(), flags ...string) {
 	const (
 		state = `[drawn, ctx.input, ...["in/a.csv", "log"].map(name => fs.readFileSync(name, "utf8"))]`
 		want  = `[[0.028242636614901118,"622b2750",0.6346327570696125,"23867650",0.05962359432029851,"2fd4466d"],"given","tea,3\n","rml"]`
 	)
-	r.cli(0, []string{`"metadata":{"plan":"é b","user":"ada"}`}, "runs", "fork", "leaf", "new", "--json")
+	r.cli(0, []string{`"metadata":{"plan":"é b","user":"ada"}`}, append([]string{"runs", "fork", "leaf", "new", "--json"}, flags...)...)
 	r.wantValue(r.resume("new"), state, want)
 	if leaf := r.record("leaf"); leaf.ForkOf != (cell.ForkPoint{Run: "middle", Frames: 35}) || leaf.Frames[0].Calls[0].Key != "I35RNWNAPK3OXVLI7SEIUM3CLT-0-0" {
-		t.Errorf("%+v, %+v", leaf.ForkOf, leaf.Frames[0].Calls)
+		r.Errorf("%+v, %+v", leaf.ForkOf, leaf.Frames[0].Calls)
 	}
-	r.sql("DELETE FROM snapshots")
+	dropSnapshots()
 	r.wantValue(r.resume("leaf"), state, want)
 
-	frame, err := r.resume("approval").Decide(t.Context(), "L4DHIORQZ4YHB3RWDIHCUY6BIB-35-0", cell.Approval{Approve: true})
+	frame, err := r.resume("approval").Decide(r.Context(), "L4DHIORQZ4YHB3RWDIHCUY6BIB-35-0", cell.Approval{Approve: true})
 	if r.must(err); string(frame.Outcome.Value) != "[true,4]" {
-		t.Errorf("%+v", frame.Outcome)
+		r.Errorf("%+v", frame.Outcome)
 	}
 	r.wantSent(`pay "7d08302a-3f0a-4aaa-9e69-032051ac42d3"`)
 

@@ -41,7 +41,7 @@ func TestPostgres(t *testing.T) {
 	server := testpg.Own(t)
 	for name, test := range map[string]func(*durableRig, string){
 		"format 1 is copied": copiesFormat1, "format 2 is copied": copiesFormat2, "copy says what it left": copyReports,
-		"the password is not shown": hidesThePassword, "a paused owner sends nothing": fencesAPausedOwner,
+		"the password is not shown": hidesThePassword, "a paused owner sends nothing": fencesAPausedOwner, "schema 1 opens": opensSchema1,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -72,6 +72,15 @@ func copiesFormat2(r *durableRig, url string) {
 	r.wantValue(r.resume("files"), `["in/a.csv", "b.csv", "/tmp/note"].map(name => fs.readFileSync(name, "utf8"))`, `["new","tea,3\njam,5\n","n"]`)
 	r.finish(r.resume("approval"), cellblock.Approve)
 	r.wantSent("pay 5")
+}
+
+// The dump is of a database that the first build with schema 1 filled. Never write it again.
+func opensSchema1(r *durableRig, url string) {
+	dump, err := os.ReadFile("testdata/store-postgres-v1/dump.sql")
+	r.must(err)
+	r.must(testpg.Exec(url, string(dump)))
+	r.moveTo(url)
+	resumesForks(r, func() { r.must(testpg.Exec(url, "DELETE FROM cellblock.snapshots")) }, "--store", url)
 }
 
 func copyReports(r *durableRig, url string) {
