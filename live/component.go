@@ -226,7 +226,7 @@ func (c *Component) entry(kind string, blob []byte) *Stopped {
 	switch kind {
 	case wire.KindMount:
 		request = wire.LiveEntry{Budget: b.Boot, Name: c.options.Name, Props: c.options.Props.(json.RawMessage), MemoryBytes: b.MemoryBytes}
-		request.Screen = c.options.display.size()
+		request.Screen, request.ImageOrigins = c.options.display.size(), c.options.ImageOrigins
 		late = killed(cell.KilledDeadline, "bootMs", "The component never appeared: it was still starting after %v. "+
 			"Look for a loop that never ends.", b.Boot)
 	case wire.KindWake:

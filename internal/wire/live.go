@@ -47,6 +47,8 @@ type LiveEntry struct {
 	Props       json.RawMessage `json:",omitempty"`
 	MemoryBytes int64           `json:",omitempty"`
 	Screen      *Screen         `json:",omitempty"`
+	// ImageOrigins tells the guest which images will fail. The supervisor keeps the list itself.
+	ImageOrigins []string `json:",omitempty"`
 }
 
 // Screen is the size of a component's box in CSS pixels, and how many of the device's each is.

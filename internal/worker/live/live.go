@@ -72,7 +72,9 @@ func (c *Component) enter(kind string, request wire.LiveEntry, blob []byte) (upd
 		c.inst.SetMemoryLimit(request.MemoryBytes)
 		c.mounted = time.Now()
 		screen, _ := json.Marshal(request.Screen) // it was JSON before
-		blob = fmt.Appendf(nil, `{"props":%s,"origin":%d,"seed":%d,"page":%s,"screen":%s}`, request.Props, c.mounted.UnixMilli(), rand.Int32(), text, screen)
+		origins, _ := json.Marshal(request.ImageOrigins)
+		blob = fmt.Appendf(nil, `{"props":%s,"origin":%d,"seed":%d,"page":%s,"screen":%s,"imageOrigins":%s}`,
+			request.Props, c.mounted.UnixMilli(), rand.Int32(), text, screen, origins)
 	}
 	c.channel.Begin(0, deadline)
 	c.loops = loops{began: time.Now()}
