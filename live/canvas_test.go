@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/cellblock-run/cellblock/internal/testing/testbrowser"
 	"github.com/cellblock-run/cellblock/internal/wire"
 )
@@ -26,23 +24,16 @@ func pixel(canvas string, x, y int) string {
 
 func TestCanvasInChromium(t *testing.T) {
 	browser := testbrowser.Start(t)
-	open := func(t *testing.T, source string, width int64, ratio float64) user {
-		mounts := make(chan *Component, 8)
-		h, url := serve(t, HandlerOptions{Component: Options{Source: source}, OnMount: func(_ *http.Request, c *Component) { mounts <- c }})
-		u := user{browser.Open(t, "about:blank"), h, mounts}
-		testbrowser.Run(u.Tab, chromedp.EmulateViewport(width, 600, chromedp.EmulateScale(ratio)))
-		testbrowser.Run(u.Tab, chromedp.Navigate(url))
-		u.Expect(state, "live")
-		return u
+	open := func(t *testing.T, source string, width int64, ratio float64) (viewer, *Component) {
+		return openAt(t, browser, screen{width: width, ratio: ratio}, Options{Source: source})
 	}
-	const violations = `document.querySelector("#violations").textContent`
 	canvas := el("canvas")
 
-	t.Run("the same pixels as the browser's own", func(t *testing.T) {
+	onBothScreens(t, browser, "the same pixels as the browser's own", func(t *testing.T, open opener) {
 		paint := source(t, "testdata/drawing.js")
-		u := open(t, paint+withCanvas(`paint(canvas); show("done")`), 1000, 1)
+		u, _ := open(Options{Source: paint + withCanvas(`paint(canvas); show("done")`)})
 		u.sees("p", "done")
-		u.Screenshot("canvas")
+		u.picture("canvas")
 		u.Expect(`(() => { `+paint+`
 			const own = Object.assign(document.createElement("canvas"), { width: 320, height: 240 });
 			paint(own);
@@ -51,12 +42,12 @@ func TestCanvasInChromium(t *testing.T) {
 			ours.forEach((n, i) => Math.abs(n - theirs[i]) * theirs[i | 3] > 16 * 255 && cells.add(Math.floor(i / 320 % 4) + 4 * Math.floor(i / 1280 / 80)));
 			return [ours.filter(Boolean).length > 50000, ...cells];
 		})()`, "true")
-		u.Expect(violations, "")
+		u.Expect(violationsShown, "")
 	})
 
 	for name, screen := range map[string][2]int64{"desktop": {1000, 1}, "phone": {375, 3}} {
 		t.Run("Chart.js on a "+name, func(t *testing.T) {
-			u := open(t, `import "chart.js/auto"; import { Bar } from "react-chartjs-2";
+			u, _ := open(t, `import "chart.js/auto"; import { Bar } from "react-chartjs-2";
 				const data = { labels: ["January", "February", "March"], datasets: [{ label: "Sales", data: [9, 10, 7], backgroundColor: "#36c" }] };
 				export default () => <><div className="p-4"><Bar data={data} /></div><div id="low" className="h-24"><Bar data={data} /></div></>`, screen[0], float64(screen[1]))
 			u.Expect("["+canvas+"?.clientWidth, "+canvas+"?.width]", fmt.Sprintf("%d,%d", screen[0]-32, (screen[0]-32)*screen[1]))
@@ -65,12 +56,12 @@ func TestCanvasInChromium(t *testing.T) {
 			// The lowest bar reaches its height only at the end of the animation.
 			u.Expect(pixel(el("#low canvas"), int(165*screen[1]), int(46*screen[1])), "51,102,204,255")
 			u.Screenshot("chartjs-" + name)
-			u.Expect(violations, "")
+			u.Expect(violationsShown, "")
 		})
 	}
 
 	t.Run("drawn before it is attached, and kept when it comes back", func(t *testing.T) {
-		u := open(t, `const early = Object.assign(document.createElement("canvas"), { width: 800, height: 600 });
+		u, _ := open(t, `const early = Object.assign(document.createElement("canvas"), { width: 800, height: 600 });
 			const image = new ImageData(800, 600);
 			new Uint32Array(image.data.buffer).fill(0xff0000ff);
 			early.getContext("2d").putImageData(image, 0, 0);
@@ -82,9 +73,8 @@ func TestCanvasInChromium(t *testing.T) {
 	})
 
 	t.Run("an animation goes on, and waits for a page that is behind", func(t *testing.T) {
-		u := open(t, withCanvas(`let n = 0; setInterval(() => { pen.fillRect(++n, 0, 1, 1); show(n) }, 4)`), 1000, 1)
+		u, c := open(t, withCanvas(`let n = 0; setInterval(() => { pen.fillRect(++n, 0, 1, 1); show(n) }, 4)`), 1000, 1)
 		u.Expect(pixel(canvas, 10, 0), "0,0,0,255")
-		c := <-u.mounts
 		u.Eval(`WebSocket.prototype.send = () => {}`)
 		display := c.options.display
 		for waiting := false; !waiting; {
@@ -98,20 +88,21 @@ func TestCanvasInChromium(t *testing.T) {
 		}
 	})
 
-	t.Run("what is refused is told, and the rest is drawn", func(t *testing.T) {
+	onBothScreens(t, browser, "what is refused is told, and the rest is drawn", func(t *testing.T, open opener) {
 		trap := testbrowser.Trap(t)
-		u := open(t, withCanvas(`pen.filter = "url(`+trap+`/f.svg#a)"; pen.getImageData(0, 0, 1, 1); canvas.toDataURL(); pen.drawImage(new Image(), 0, 0);
+		u, _ := open(Options{Source: withCanvas(`pen.filter = "url(` + trap + `/f.svg#a)"; pen.getImageData(0, 0, 1, 1); canvas.toDataURL();
+			pen.drawImage(document.createElement("video"), 0, 0);
 			Object.assign(document.createElement("canvas"), { width: 9000 }).getContext("2d").fill();
 			const gl = document.body.appendChild(document.createElement("canvas")); gl.id = "gl"; gl.getContext("webgl");
 			for (let i = 0; i < 300; i++) pen.save();
 			for (let i = 0; i < 70000; i++) pen.clearRect(0, 0, 1, 1);
 			pen.fillStyle = "red";
-			setTimeout(() => pen.fillRect(0, 0, 9, 9))`), 375, 2)
+			setTimeout(() => pen.fillRect(0, 0, 9, 9))`)})
 		u.Expect(pixel(canvas, 5, 5), "255,0,0,255")
 		u.Expect(pixel(el("#gl"), 1, 1)+"[3]", "68")
-		u.Screenshot("canvas-refused")
-		for _, want := range []string{"filter takes", "getImageData", "toDataURL", "drawImage takes", "new Image()", "8,192", "WebGL", "256 deep", "too much was drawn"} {
-			u.Expect(fmt.Sprintf("%s.includes(%q)", violations, want), "true")
+		u.picture("canvas-refused")
+		for _, want := range []string{"filter takes", "getImageData", "toDataURL", "drawImage takes", "8,192", "WebGL", "256 deep", "too much was drawn"} {
+			u.Expect(fmt.Sprintf("%s.includes(%q)", violationsShown, want), "true")
 		}
 	})
 }

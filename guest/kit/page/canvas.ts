@@ -15,6 +15,35 @@ function decode(drawing: string) {
   return { numbers: new Float32Array(bytes.buffer, 8, count), texts, pixels: new Uint8ClampedArray(bytes.buffer, end) };
 }
 
+/** Gives nothing for what the browser can't read. It has read only the header, and decodes the pixels as they are drawn. */
+function load(src: string): Promise<HTMLImageElement | undefined> {
+  return new Promise((resolve) => {
+    const image = Object.assign(new Image(), { onload: () => resolve(image), onerror: () => resolve(undefined), src });
+  });
+}
+
+interface Command {
+  name: string;
+  n: number[];
+  text?: string;
+}
+
+function commandsOf(numbers: Float32Array, texts: string[]): Command[] {
+  const commands: Command[] = [];
+  for (let at = 0, nextText = 0; at < numbers.length; ) {
+    const [name, kinds] = operations[numbers[at++]];
+    const n: number[] = [];
+    let text: string | undefined;
+    for (const kind of kinds) {
+      if (kind === "*") for (let count = numbers[at++]; count > 0; count--) n.push(numbers[at++]);
+      else if ("nri".includes(kind)) n.push(numbers[at++]);
+      else text = texts[nextText++];
+    }
+    commands.push({ name, n, text });
+  }
+  return commands;
+}
+
 export class Canvases {
   private readonly canvases = new Map<number, HTMLCanvasElement>();
   private pen!: Pen;
@@ -23,6 +52,10 @@ export class Canvases {
   /** The Path2Ds that are open, each with the matrix by which it joins the one before. */
   private paths: [Path2D, DOMMatrix][] = [];
   private pixels = new Uint8ClampedArray();
+  /** The images of the drawing in hand, in order. */
+  private images: (HTMLImageElement | undefined)[] = [];
+  /** The last drawing, while it waits for its images or an earlier one's. */
+  private waiting?: Promise<void>;
 
   /** `refuse` hears of a command that the browser would not take. */
   constructor(private readonly refuse: (what: string) => void) {}
@@ -45,19 +78,21 @@ export class Canvases {
     for (const canvas of this.canvases.values()) canvas.width = 0;
   }
 
-  draw(drawing: string): void {
+  /** Draws at once, unless images must load first. Drawings keep their order, and none shows in part. */
+  async draw(drawing: string): Promise<void> {
     if (!drawing) return;
     const { numbers, texts, pixels } = decode(drawing);
-    [this.pixels, this.paths, this.paint] = [pixels, [], undefined];
-    for (let at = 0, nextText = 0; at < numbers.length; ) {
-      const [name, kinds] = operations[numbers[at++]];
-      const n: number[] = [];
-      let text: string | undefined;
-      for (const kind of kinds) {
-        if (kind === "*") for (let count = numbers[at++]; count > 0; count--) n.push(numbers[at++]);
-        else if ("nri".includes(kind)) n.push(numbers[at++]);
-        else text = texts[nextText++];
-      }
+    const commands = commandsOf(numbers, texts);
+    const loads = commands.filter(({ name }) => name === "image").map(({ text }) => load(text as string));
+    if (loads.length === 0 && !this.waiting) return this.replay(commands, pixels, []);
+    const drawn = Promise.all([Promise.all(loads), this.waiting]).then(([images]) => this.replay(commands, pixels, images));
+    await (this.waiting = drawn);
+    if (this.waiting === drawn) this.waiting = undefined;
+  }
+
+  private replay(commands: Command[], pixels: typeof this.pixels, images: typeof this.images): void {
+    [this.pixels, this.images, this.paths, this.paint] = [pixels, images, [], undefined];
+    for (const { name, n, text } of commands) {
       try {
         this.run(name, n, text);
       } catch (error) {
@@ -106,6 +141,12 @@ export class Canvases {
         return n[2] < 0 ? pen[name](text as string, n[0], n[1]) : pen[name](text as string, n[0], n[1], n[2]);
       case "drawImage":
         return pen.drawImage(this.element(n[0]), n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8]);
+      case "image": {
+        const image = this.images.shift();
+        // The supervisor has counted the canvas's pixels, so an image of any other size is never decoded.
+        if (image?.naturalWidth === pen.canvas.width && image.naturalHeight === pen.canvas.height) return pen.drawImage(image, 0, 0);
+        return this.refuse("canvas: an image is not drawn, since the browser can't read it, or finds it of another size than its header's");
+      }
       case "putImageData": {
         const size = 4 * n[2] * n[3];
         const data = this.pixels.subarray(0, size);

@@ -62,10 +62,7 @@ async function connect(): Promise<() => void> {
     // Asked before the delta, which may remove the element that has the focus.
     const focused = document.hasFocus() && shadow.activeElement !== null;
     view.apply(message.set ?? [], message.gone ?? [], message.styles);
-    if (message.draw) {
-      canvases.draw(message.draw);
-      afterPainting(() => send({ type: "drawn" }));
-    }
+    if (message.draw) void canvases.draw(message.draw).then(() => afterPainting(() => send({ type: "drawn" })));
     if (message.set && !host.isConnected) {
       box.replaceChildren(host);
       events.watch([]);

@@ -43,7 +43,7 @@ export async function preview(markup: string): Promise<{ html: string; leftOut: 
   // A preview is a picture, and a browser may connect to a link's host before any click.
   for (const link of body.querySelectorAll("a")) link.removeAttribute("href");
   fit(body);
-  const undrawn = drawStills(page);
+  const undrawn = await drawStills(page);
 
   let css = base;
   const sheets = [...page.querySelectorAll("style")];

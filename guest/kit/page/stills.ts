@@ -12,7 +12,7 @@ function pictureFor(gap: HTMLElement, canvas: HTMLCanvasElement): HTMLElement {
 }
 
 /** Gives what the browser refused. A drawing is that of the canvases that follow it. */
-export function drawStills(page: Document): string[] {
+export async function drawStills(page: Document): Promise<string[]> {
   const refused = new Set<string>();
   let canvases: Canvases | undefined;
   let shown = new Set<HTMLCanvasElement>();
@@ -20,7 +20,7 @@ export function drawStills(page: Document): string[] {
     if (element instanceof HTMLMetaElement) {
       canvases?.release();
       [canvases, shown] = [new Canvases((what) => refused.add(what)), new Set()];
-      canvases.draw(element.content);
+      await canvases.draw(element.content);
       element.remove();
       continue;
     }

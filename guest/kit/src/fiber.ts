@@ -79,8 +79,10 @@ export function lineOfNode(element: Element): number | undefined {
   }
 }
 
+export const propsKeyOf = (element: Element) => Object.keys(element).find((name) => name.startsWith("__reactProps$"));
+
 /** The props that React rendered a DOM element with. */
 export function propsOf(element: Element): Record<string, unknown> {
-  const key = Object.keys(element).find((name) => name.startsWith("__reactProps$"));
+  const key = propsKeyOf(element);
   return key ? Reflect.get(element, key) : {};
 }

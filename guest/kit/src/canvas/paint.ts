@@ -1,6 +1,7 @@
 // What puts pixels on a canvas: shapes, text, pictures, gradients and patterns.
 import { define } from "../browser/define";
 import { code } from "./codes";
+import { canvasOfImage } from "./images";
 import { sendPath, sixOf } from "./paths";
 import { stateOf } from "./state";
 import { current, identity, knownSurface, paints, recorder, send, surface, surfaceOf, use } from "./surfaces";
@@ -15,17 +16,21 @@ type N = number;
 const bitmaps = new WeakMap<object, HTMLCanvasElement>();
 
 function canvasOf(source: unknown, method: string): HTMLCanvasElement | undefined {
-  const canvas = source instanceof HTMLCanvasElement ? source : bitmaps.get(source as object);
-  if (!canvas || knownSurface(canvas)?.webgl) return void recorder.refuse(`canvas: ${method} takes a 2D canvas: images, videos and WebGL are not drawn`);
-  surfaceOf(canvas).isSource = true;
-  surfaceOf(canvas).usedIn = recorder.drawing;
+  const isImage = source instanceof HTMLImageElement;
+  const canvas = isImage ? canvasOfImage(source) : source instanceof HTMLCanvasElement ? source : bitmaps.get(source as object);
+  if (isImage && !canvas) return undefined;
+  if (!canvas || knownSurface(canvas)?.webgl) return void recorder.refuse(`canvas: ${method} takes a 2D canvas or an image: videos, Blobs and WebGL are not drawn`);
+  const from = surfaceOf(canvas);
+  from.isSource = true;
+  from.usedIn = recorder.drawing;
   return canvas;
 }
 
 /** A picture as it is now. */
 function copyOf(source: unknown, method: string): HTMLCanvasElement | undefined {
   const from = source instanceof ImageData ? source : canvasOf(source, method);
-  if (!from) return undefined;
+  // An image's canvas never changes.
+  if (!from || source instanceof HTMLImageElement) return from as HTMLCanvasElement | undefined;
   const copy = Object.assign(document.createElement("canvas"), { width: from.width, height: from.height });
   if (from instanceof ImageData) copy.getContext("2d")?.putImageData(from, 0, 0);
   else copy.getContext("2d")?.drawImage(from, 0, 0);
@@ -33,7 +38,9 @@ function copyOf(source: unknown, method: string): HTMLCanvasElement | undefined 
 }
 
 export function bitmapOf(source: { width?: N; height?: N }): object {
-  const [bitmap, copy] = [{ width: source.width ?? 1, height: source.height ?? 1, close() {} }, copyOf(source, "createImageBitmap")];
+  const copy = copyOf(source, "createImageBitmap");
+  const { width = 1, height = 1 } = copy ?? source;
+  const bitmap = { width, height, close() {} };
   if (copy) bitmaps.set(bitmap, copy);
   return bitmap;
 }

@@ -48,6 +48,8 @@ export interface Surface {
   sizeLost?: boolean;
   /** Whether another canvas has drawn it. */
   isSource?: boolean;
+  /** Whether the page has been sent the image that it is for, since it was last sized. */
+  hasImage?: boolean;
   webgl?: boolean;
   opaque?: boolean;
 }
@@ -114,7 +116,7 @@ export function resize(s: Surface): void {
 
 export function sendSize(s: Surface): void {
   const { width, height } = s;
-  s.sizeLost = full;
+  [s.sizeLost, s.hasImage] = [full, false];
   numbers.push(code.size, width, height);
   if (s.opaque) numbers.push(code.fillRect, 0, 0, width, height);
   if (!s.webgl) return;

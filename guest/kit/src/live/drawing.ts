@@ -1,5 +1,4 @@
 // A live component's canvases, and the screen that they are sized for.
-import { define } from "../browser/define";
 import { viewport } from "../browser/layout";
 import { recordCanvases } from "../canvas";
 import { refuse } from "./outbox";
@@ -17,15 +16,6 @@ const MAX_BYTES = 3 << 20;
 /** A game sizes its canvas once, as it mounts, so the page's size and density must be known by then. */
 export function installDrawing(screen: Screen | null): void {
   recordCanvases(MAX_BYTES, refuse);
-  // A game would wait for its sprites for ever.
-  define(globalThis, {
-    Image: new Proxy(Image, {
-      construct(target, args) {
-        refuse("new Image() loads nothing in a live component, so it can't be drawn");
-        return Reflect.construct(target, args) as object;
-      },
-    }),
-  });
   if (!screen) return;
   const { width, height, ratio } = screen;
   Object.assign(viewport, { width, height });

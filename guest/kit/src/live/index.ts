@@ -16,6 +16,7 @@ import { installDrawing, type Screen } from "./drawing";
 import { installPointerCapture, movedFocus, replay } from "./events";
 import { installGeometry, watchList } from "./geometry";
 import { takeClaims } from "./gestures";
+import { installImages } from "./images";
 import { installLoopMarks } from "./loops";
 import { installOffers } from "./offers";
 import { answer, emit, installBackend, log, refuse, seal } from "./outbox";
@@ -25,6 +26,7 @@ import { enqueue, inputState, step } from "./queue";
 import { changedStyles, installSheets } from "./styles";
 import { installScrolling, takeScrolls } from "./scrolling";
 import { changes, container } from "./tree";
+import { installUnrelayed } from "./unrelayed";
 
 let props: object = {};
 let render = (): void => {};
@@ -87,6 +89,7 @@ function install(origin: number, seed: number): void {
   installDragging();
   installOffers();
   installAbsent();
+  installUnrelayed();
   installLoopMarks();
   define(globalThis, { emit, reportError: uncaught });
 }
@@ -101,9 +104,10 @@ function show(Component: ComponentType | undefined): void {
 }
 
 const entries: Record<string, (input: never) => void> = {
-  mount(input: { props: object; origin: number; seed: number; page: string | null; screen: Screen | null }) {
+  mount(input: { props: object; origin: number; seed: number; page: string | null; screen: Screen | null; imageOrigins: string[] | null }) {
     install(input.origin, input.seed);
     installDrawing(input.screen);
+    installImages(input.imageOrigins ?? []);
     if (input.page !== null) return mountPage(input.page);
     props = input.props;
     const warn = (message: string) => log("warn", () => message);

@@ -5,7 +5,7 @@ import { forBrowser, mounted } from "./page";
 import { withoutFile } from "./offers";
 import { ROOT, type WireElement } from "./protocol";
 import { setAside } from "./styles";
-import { noteUnrelayed, noteUnrelayedAbove } from "./unrelayed";
+import { noteAttributes, noteEntered, noteProps, type Seen } from "./unrelayed";
 
 interface Sent {
   id: number;
@@ -13,6 +13,7 @@ interface Sent {
   kids: (number | string)[];
   /** The last walk that reached the element. */
   walk: number;
+  seen: Seen;
 }
 
 // linkedom keeps a document as one list: an element, its attributes, its children, and then its end.
@@ -52,7 +53,6 @@ export function changes(): WireElement[] {
   visit(document.body ?? container, 0);
   if (changed.length === 0) return changed;
   for (const [id, element] of elements) if (element[SENT]?.walk !== walk) elements.delete(id);
-  noteUnrelayedAbove();
   return changed;
 }
 
@@ -62,7 +62,10 @@ function visit(element: Tracked, depth: number): number {
   // What a canvas holds is never shown.
   if (element.localName === "canvas") attrs = canvasAttributes(element as HTMLCanvasElement);
   else if (depth < DEEPEST) read(element, attrs, kids, depth);
-  if (mounted.page) attrs = forBrowser(attrs);
+  if (mounted.page) {
+    noteAttributes(attrs);
+    attrs = forBrowser(attrs);
+  }
   const tag = depth === 0 ? "div" : element.localName;
   if (FIELDS.has(tag)) attrs = withState(element as HTMLInputElement, attrs);
   if (tag === "a") attrs = withoutFile(attrs);
@@ -71,13 +74,14 @@ function visit(element: Tracked, depth: number): number {
 
   // An element that left the tree and came back is new: the supervisor has forgotten it.
   const old = element[SENT]?.walk === walk - 1 ? element[SENT] : undefined;
+  const seen = old?.seen ?? noteEntered(element);
+  if ((element as unknown as Record<string, unknown>)[seen.key] !== seen.props) noteProps(element, seen);
   if (old && same(old.attrs, attrs) && same(old.kids, kids)) {
     old.walk = walk;
     return old.id;
   }
-  if (!old) noteUnrelayed(element);
   const id = old?.id ?? (depth === 0 ? ROOT : ++lastId);
-  element[SENT] = { id, attrs, kids, walk };
+  element[SENT] = { id, attrs, kids, walk, seen };
   elements.set(id, element);
   changed.push({ id, tag, attrs: attrs.length > 0 ? attrs : undefined, kids: kids.length > 0 ? kids : undefined });
   return id;

@@ -1,6 +1,7 @@
 package htmlreport_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -23,6 +24,8 @@ func TestPreviewsShowWhatCanvasesDrew(t *testing.T) {
 			const pen = a.getContext("2d"); b.getContext("webgl"); pen.fillStyle = "teal";
 			for (let n = 0; n <= 150; n++) { pen.clearRect(0, 0, 300, 150); for (let y = 0; y < 150; y++) pen.fillRect(n, y, 9, 1) }
 			pen.filter = "url(#a)"</script>`},
+		{Name: "sprite.html", Source: `<!doctype html><canvas id="a"></canvas><script>const sprite = new Image();
+			sprite.src = "data:image/webp;base64,UklGRiIAAABXRUJQVlA4TBYAAAAvK0ERAAdQwOh//wMAivT/v0T0PxUT"; a.getContext("2d").drawImage(sprite, 0, 0)</script>`},
 	} {
 		v, err := smoke.Check(t.Context(), testrig.Open(t), artifact, smoke.Options{Preview: true, Time: time.Minute})
 		if err != nil || v.Status != smoke.OK {
@@ -31,18 +34,20 @@ func TestPreviewsShowWhatCanvasesDrew(t *testing.T) {
 		verdicts = append(verdicts, verdict{report.Item{Label: "ok", File: v.File}, v.Preview})
 	}
 	tab := open(t, verdicts...)
-	testbrowser.Run(tab, chromedp.EmulateViewport(375, 1200))
 	const look = `((img) => { if (!img.naturalWidth) throw "not yet";
 		const pen = new OffscreenCanvas(1, 1).getContext("2d");
 		pen.drawImage(img, -Math.round(img.naturalWidth / 2) - 2, -Math.round(img.naturalHeight / 3));
-		return [...pen.getImageData(0, 0, 1, 1).data, img.getBoundingClientRect().right <= 375, document.body.innerText.trim()].join();
+		return [...pen.getImageData(0, 0, 1, 1).data, img.getBoundingClientRect().right <= innerWidth, document.body.innerText.trim()].join();
 	})(document.querySelector("img[data-drawn]"))`
-	for n, want := range []string{"51,102,204,255,true,", "0,128,128,255,true,WebGL canvas"} {
-		if got := testbrowser.Run(tab, inPreview(n, look)); got != want {
-			t.Errorf("preview %d: got %s, want %s", n, got, want)
+	for _, width := range []int64{375, 1000} {
+		testbrowser.Run(tab, chromedp.EmulateViewport(width, 1800))
+		for n, want := range []string{"51,102,204,255,true,", "0,128,128,255,true,WebGL canvas", "0,128,255,255,true,"} {
+			if got := testbrowser.Run(tab, inPreview(n, look)); got != want {
+				t.Errorf("preview %d at %d: got %s, want %s", n, width, got, want)
+			}
 		}
+		tab.Screenshot(fmt.Sprint("report-canvas-", width))
 	}
-	tab.Screenshot("report-canvas")
 	if got := tab.Eval(`[...document.querySelectorAll(".left-out")].map((p) => p.textContent).join("|")`); strings.Contains(got, "|") || !strings.Contains(got, "filter takes") {
 		t.Errorf("left out: %s", got)
 	}

@@ -43,6 +43,8 @@ func onCanvas(commands ...[]cmd) string {
 func times(n int, commands ...cmd) []cmd { return slices.Repeat(commands, n) }
 func once(commands ...cmd) []cmd         { return commands }
 
+const raster = "data:image/png;base64,AAAA"
+
 var particle = once(cmd{"fillStyle", "hsla(200, 80%, 50%, .5)"}, cmd{"beginPath"}, cmd{"arc", 50, 50, 4, 0, 7, 0}, cmd{"fill", 0})
 
 func TestTheGuestHasTheSameTable(t *testing.T) {
@@ -67,6 +69,7 @@ func TestOrdinaryDrawingsPassWhole(t *testing.T) {
 		"labels":            onCanvas(times(1000, cmd{"font", `italic 600 12.5px "Helvetica Neue", 宋体, sans-serif`}, cmd{"fillText", "<a label>", 9, 9, -1})),
 		"a filter":          onCanvas(once(cmd{"filter", "blur(2px) drop-shadow(0 0 4px rgb(0 0 0 / 50%))"}), times(20, particle...)),
 		"patterns":          onCanvas(times(99, cmd{"save"}, cmd{"createPattern", 1, "repeat", 1, 0, 0, 1, 0, 0}, cmd{"fillPaint"}, cmd{"restore"})),
+		"images":            onCanvas(times(20, cmd{"image", raster})),
 		"pixels":            onCanvas(once(cmd{"putImageData", 0, 0, 1, 2, []byte("12345678")})),
 	} {
 		if clean, refused, err := new(Checker).Check(drawing); clean != drawing || refused != nil || err != nil {
@@ -91,6 +94,12 @@ func TestWhatBreaksARuleIsDroppedAndTold(t *testing.T) {
 		{once(cmd{"lineCap", "butt round"}), "keywords"},
 		{once(cmd{"fillText", strings.Repeat("a", maxText+1), 0, 0, -1}), "4 KiB"},
 		{once(cmd{"arc", 0, 0, -1, 0, 1, 0}), "negative"},
+		{once(cmd{"image", "https://a.example/a.png"}), "a raster data URL"},
+		{once(cmd{"image", "data:image/svg+xml;base64,AAAA"}), "a raster data URL"},
+		{once(cmd{"image", raster + strings.Repeat("A", maxImage)}), "1 MiB"},
+		{once(cmd{"use", 2}, cmd{"image", raster}), "its canvas is not shown"},
+		{times(60, cmd{"image", raster}), "too costly"},
+		{append(once(cmd{"size", 1, 1}), times(1100, cmd{"image", raster})...), "too costly"},
 		{once(cmd{"shadowBlur", 513}), "512"},
 		{once(cmd{"size", 8193, 1}), "8,192"},
 		{once(cmd{"use", 2}, cmd{"size", 8192, 4096}), "32 Mi"},
@@ -154,6 +163,7 @@ func FuzzCheck(f *testing.F) {
 	for code := range byte(len(operations)) {
 		f.Add([]byte{code, 1, 2, 3, 4, 5, 6, 7, 8, 9, 2, 2, 2}, "rgb(1,2,3)\x00url(a)\x009px a", []byte("12345678"))
 	}
+	f.Add([]byte{byte(codeOf("image")), byte(codeOf("image"))}, raster+"\x00//a.example/a.png", []byte{})
 	odd := []float64{math.NaN(), math.Inf(1), -1, 0.5, 1e30, -1e30, 1e-30, 8192}
 	f.Fuzz(func(t *testing.T, numbers []byte, texts string, pixels []byte) {
 		_, _, _ = new(Checker).Check(base64.StdEncoding.EncodeToString(numbers)) // it must not panic
@@ -177,7 +187,12 @@ func FuzzCheck(f *testing.F) {
 		out, err := decode(clean)
 		for cmd := (command{}); err == nil && len(out.numbers) > 0; {
 			err = out.read(&cmd)
-			if cmd.ignored || cmd.wanted != "" || !strings.HasSuffix(operations[cmd.code].name, "Text") && strings.Contains(strings.ToLower(cmd.text), "url(") {
+			name := operations[cmd.code].name
+			loads := !strings.HasSuffix(name, "Text") && strings.Contains(strings.ToLower(cmd.text), "url(")
+			if name == "image" {
+				loads = !strings.HasPrefix(cmd.text, "data:image/") || strings.HasPrefix(cmd.text, "data:image/svg")
+			}
+			if cmd.ignored || cmd.wanted != "" || loads {
 				t.Fatalf("%+v passed", cmd)
 			}
 		}

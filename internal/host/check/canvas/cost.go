@@ -5,12 +5,14 @@ import "math"
 // This file estimates a browser's work, in pixels painted. It errs on the high side.
 
 const (
-	paintWork   = 2000   // any command that paints
-	parseWork   = 50_000 // a font or a filter
-	segmentWork = 200
-	glyphWork   = 500
-	dashWork    = 200
-	blurWeight  = 12 // a blurred or filtered pixel
+	paintWork    = 2000    // any command that paints
+	parseWork    = 50_000  // a font or a filter
+	imageWork    = 1 << 20 // loading one, whatever its size
+	decodeWeight = 8       // a decoded pixel
+	segmentWork  = 200
+	glyphWork    = 500
+	dashWork     = 200
+	blurWeight   = 12 // a blurred or filtered pixel
 )
 
 // A matrix is a, b, c, d, e and f, as in setTransform.
@@ -127,6 +129,12 @@ func (c *Checker) paint(name string, cmd *command) bool {
 	switch name {
 	case "putImageData":
 		return c.spend(paintWork + float64(len(cmd.pixels)) + s.area()/16)
+	case "image":
+		if s.area() == 0 {
+			return c.refuse("an image is not drawn, since its canvas is not shown")
+		}
+		o.addRect(s.matrix, 0, 0, s.width, s.height)
+		extra = imageWork + decodeWeight*s.area()
 	case "drawImage":
 		o.addRect(s.matrix, n[5], n[6], n[7], n[8])
 		// A canvas that is drawn on itself is copied first.

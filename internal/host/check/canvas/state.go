@@ -83,7 +83,7 @@ func (c *Checker) allow(name string, cmd *command) bool {
 		s.path = outline{}
 	case "fill", "stroke", "clip":
 		return c.paintPath(name, s.path)
-	case "clearRect", "fillRect", "strokeRect", "fillText", "strokeText", "drawImage", "putImageData":
+	case "clearRect", "fillRect", "strokeRect", "fillText", "strokeText", "drawImage", "putImageData", "image":
 		return c.paint(name, cmd)
 	default:
 		return c.style(name, cmd)

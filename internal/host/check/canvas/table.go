@@ -30,9 +30,10 @@ const (
 	maxDashes   = 32       // of one pattern of dashes
 	maxText     = 4 << 10
 	maxPathText = 64 << 10
-	maxValue    = 256  // the bytes of a colour, a font or a filter
-	maxFontSize = 2048 // pixels
-	maxBlur     = 512  // pixels
+	maxImage    = 1 << 20 // the bytes of a data URL
+	maxValue    = 256     // the bytes of a colour, a font or a filter
+	maxFontSize = 2048    // pixels
+	maxBlur     = 512     // pixels
 	maxFilters  = 8
 )
 
@@ -40,7 +41,7 @@ const (
 //
 //	n  a finite number    r  one that is not negative    i  a canvas's number    *  a count, and so many of r
 //	t  any text           c  a colour                    f  a font               x  a filter
-//	l  a length           p  SVG path data               w  one of words
+//	l  a length           p  SVG path data               w  one of words          u  an image's data URL
 type operation struct{ name, args, words string }
 
 // operations is mirrored by guest/kit/src/canvas/operations.json.
@@ -84,6 +85,7 @@ var operations = [...]operation{
 	{name: "strokeText", args: "tnnn"},
 	{name: "drawImage", args: "innnnnnnn"},
 	{name: "putImageData", args: "nnrr"}, // and the next width × height × 4 bytes
+	{name: "image", args: "u"},           // drawn at the origin; the page decodes it only if it has the canvas's size
 
 	// So is a gradient or a pattern: one of the first four, any stops, and one of the last two.
 	{name: "createLinearGradient", args: "nnnn"},
@@ -157,10 +159,19 @@ func (o *operation) wanted(kind byte, text string) string {
 		return "a length in px or em"
 	case kind == 'p' && (len(text) > maxPathText || strings.Trim(text, "MmZzLlHhVvCcSsQqTtAaEe0123456789+-., \t\r\n") != ""):
 		return "at most 64 KiB of path data"
+	case kind == 'u' && (len(text) > maxImage || !IsRaster(text)):
+		return "a raster data URL of at most 1 MiB"
 	case kind == 'w' && !hasWord(o.words, text):
 		return "one of its keywords"
 	}
 	return ""
+}
+
+// IsRaster reports whether url is a data URL that a browser may show or draw. None of these types can load or run anything.
+func IsRaster(url string) bool {
+	return slices.ContainsFunc([]string{"png", "jpeg", "gif", "webp", "avif"}, func(format string) bool {
+		return strings.HasPrefix(url, "data:image/"+format+";base64,")
+	})
 }
 
 func hasWord(words, word string) bool {

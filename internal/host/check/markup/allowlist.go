@@ -41,7 +41,7 @@ const (
 	style                    // CSS declarations
 	cssValue                 // one CSS value
 	link                     // an http, https or mailto URL
-	image                    // a raster data URL, or one on a listed origin
+	image                    // a data URL that canvas.IsRaster takes, or one on a listed origin
 	tabOrder                 // 0 or -1, so that the host page keeps its own order
 	off                      // never shown, which loses nothing if it says "off"
 )
@@ -155,8 +155,6 @@ const unseenTags = `head title meta link base script noscript template datalist 
 var gapLabels = map[string]string{
 	"canvas": "canvas", "iframe": "frame", "video": "video", "audio": "audio", "object": "embedded object", "embed": "embedded object", "math": "formula",
 }
-
-var rasterTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif"}
 
 // An attr is an allowed attribute: its proper spelling, and its rule.
 type attr struct {

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cellblock-run/cellblock/internal/host/check/canvas"
 	"github.com/cellblock-run/cellblock/internal/shared/clip"
 )
 
@@ -163,7 +164,7 @@ func (p Policy) value(a attr, given string) (value string, keep bool, why string
 		}
 		return "", false, "a link must be http, https or mailto"
 	case image:
-		if isRaster(given) || Origin(given) != "" && slices.Contains(p.ImageOrigins, Origin(given)) {
+		if canvas.IsRaster(given) || Origin(given) != "" && slices.Contains(p.ImageOrigins, Origin(given)) {
 			return given, true, ""
 		}
 		return "", false, "an image must be a raster data URL or on a listed origin"
@@ -199,12 +200,6 @@ func Origin(rawURL string) string {
 func parseURL(raw string) (*url.URL, bool) {
 	u, err := url.Parse(raw)
 	return u, err == nil && !strings.ContainsFunc(raw, func(r rune) bool { return r < ' ' || r == '\\' })
-}
-
-func isRaster(raw string) bool {
-	return slices.ContainsFunc(rasterTypes, func(mime string) bool {
-		return strings.HasPrefix(raw, "data:"+mime+";base64,")
-	})
 }
 
 // lowerASCII folds case as HTML does: strings.ToLower would turn a Kelvin sign into a k.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/cellblock-run/cellblock/internal/host/check/canvas"
 )
 
 // MaxPreviewBytes is the most that Preview takes or gives. Labels and escapes make markup grow.
@@ -130,7 +132,7 @@ func (p *previewer) element(in Context, tag string, attrs []Attr) Element {
 	case in == SVG:
 		return p.drawn(tag, attrs)
 	case x.unseen.has(tag), tag == "dialog" && !has("open"):
-	case tag == "img" && !isRaster(get("src")):
+	case tag == "img" && !canvas.IsRaster(get("src")):
 		return p.gap(tag, strings.TrimSuffix("image: "+brief(get("alt")), ": "), attrs)
 	case tag == "input" && has("type") && !x.inputTypes.has(lowerASCII(get("type"))):
 		return p.gap(tag, brief(lowerASCII(get("type")))+" field", attrs)
