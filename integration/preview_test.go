@@ -15,7 +15,7 @@ import (
 func TestPreviewServesCallsAndReloads(t *testing.T) {
 	file := testrig.File(t, "a.tsx", `export default function App({ who }) {
 		useEffect(() => void tools.echo({ who }).then((reply) => emit("echoed", reply)), []);
-		return <p>first</p>;
+		return <button autoFocus>first</button>;
 	}`)
 	cmd := testrig.Command(t, "preview", file, "--flow", "echo=cat", "--props", testrig.File(t, "props.json", `{"who":"me"}`), "--boot-time", "2m")
 	pipe, err := cmd.StdoutPipe()
@@ -35,14 +35,17 @@ func TestPreviewServesCallsAndReloads(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	expect := func(want string) {
-		if _, message, err := page.Read(t.Context()); err != nil || !strings.Contains(string(message), want) {
-			t.Fatalf("got %s, %v; want %s", message, err, want)
+	expect := func(wants ...string) {
+		_, message, err := page.Read(t.Context())
+		for _, want := range wants {
+			if err != nil || !strings.Contains(string(message), want) {
+				t.Fatalf("got %s, %v; want %s", message, err, want)
+			}
 		}
 	}
 
 	connect()
-	expect(`"first"`)
+	expect(`"first"`, `"focus":2`) // a move of the focus is passed on by default
 	if stdout.Scan(); stdout.Text() != `{"name":"echoed","data":{"who":"me"}}` {
 		t.Errorf("got %q", stdout.Text())
 	}

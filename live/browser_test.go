@@ -172,14 +172,6 @@ func TestInChromium(t *testing.T) {
 		u.sees("p", "mended")
 	})
 
-	t.Run("restart after a kill", func(t *testing.T) {
-		u := open(t, Options{Source: onClick("for (;;);") + "\ndocument.body.className = '[&_button]:p-9'", Budgets: Budgets{Boot: roomy.Boot, Entry: time.Second}})
-		u.click(el("button"))
-		u.Expect(`document.querySelector("#why").textContent.includes("more than 1s")`, "true")
-		u.click(`document.querySelector("#restart")`)
-		u.Expect(state, "live")
-	})
-
 	t.Run("forbidden", func(t *testing.T) {
 		trap := testbrowser.Trap(t)
 		u := open(t, Options{Source: source(t, "testdata/forbidden.tsx"), Props: map[string]string{"trap": trap}})

@@ -39,11 +39,11 @@ func TestInputInChromium(t *testing.T) {
 	}
 	const focused = shadow + ".activeElement?.id"
 
-	t.Run("behind a slow render", func(t *testing.T) {
+	onBothScreens(t, browser, "behind a slow render", func(t *testing.T, open opener) {
 		var mu sync.Mutex
 		var edits int
 		var keys string
-		u, c := open(t, 1000, Options{Source: source(t, "testdata/typing.tsx"), Props: map[string]int{"delay": 30}, OnEmit: func(_ *Component, e Emitted) {
+		u, c := open(Options{Source: source(t, "testdata/typing.tsx"), Props: map[string]int{"delay": 30}, OnEmit: func(_ *Component, e Emitted) {
 			mu.Lock()
 			defer mu.Unlock()
 			var key string
@@ -158,8 +158,8 @@ func TestInputInChromium(t *testing.T) {
 		u.Expect(`document.querySelector("#box > div").scrollTop`, "0")
 	})
 
-	t.Run("focus is not taken", func(t *testing.T) {
-		u, _ := open(t, 1000, Options{Source: `export default () => <input id="a" autoFocus />`, AllowFocus: true})
+	onBothScreens(t, browser, "focus is not taken", func(_ *testing.T, open opener) {
+		u, _ := open(Options{Source: `export default () => <input id="a" autoFocus />`, AllowFocus: true})
 		u.Expect(`document.querySelector("#violations").textContent.includes("`+focusElsewhere+`")`, "true")
 		u.Expect(shadow+".activeElement", "null")
 		u.keys("hi")
