@@ -54,7 +54,7 @@ func TestOrdinaryUseInChromium(t *testing.T) {
 		u.Expect(state+" + "+violationsShown, "live")
 	})
 
-	onBothScreens(t, browser, "a stop is told in words", func(t *testing.T, open opener) {
+	onBothScreens(t, browser, "a stop is told in words", func(_ *testing.T, open opener) {
 		u, _ := open(Options{Source: onClick("for (;;);") + "\ndocument.body.className = '[&_button]:p-9'", Budgets: Budgets{Boot: roomy.Boot, Entry: time.Second}})
 		u.click(el("button"))
 		const why = `document.querySelector("#why")`

@@ -73,7 +73,7 @@ func FuzzFailure(f *testing.F) {
 		{Type: wire.FailCompile, Line: -1}, {Type: wire.FailThrew, Name: strings.Repeat("a", 200), Message: strings.Repeat("a", 2*maxLine)},
 		{Type: wire.FailSize}, {Cut: wire.CutTime, Line: 3}, {Cut: wire.CutMemory}, {Type: "other"},
 	} {
-		f.Add([]byte(wire.Message(wire.KindFailed, failure, nil).Body))
+		f.Add(wire.Message(wire.KindFailed, failure, nil).Body)
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		_, end := ask(t, New(nil, markup.Policy{}, 0), ipc.Message{Kind: wire.KindFailed, Body: body})
