@@ -108,10 +108,16 @@ func TestInteractionEndsWellUnlessAStepNeverDoes(t *testing.T) {
 	// Far more work than any limit here allows, in steps that each end.
 	slow := app("const [n, set] = useState(0); return React.createElement('x-' + n, {onClick() { for (let i = 0; i < 3e6; i++); set(n + 1) }}, n)")
 	endless := app("return <button onClick={() => { for (;;); }}>Go</button>")
+	const work = "for (let i = 0; i < 3e6; i++);"
+	stopped := func(v smoke.Verdict) bool {
+		return v.Status == smoke.OK && strings.Contains(fmt.Sprint(v.Warnings), "before all of the page's timers")
+	}
 	for source, ended := range map[string]func(smoke.Verdict) bool{
 		slow: func(v smoke.Verdict) bool {
 			return v.Status == smoke.OK && strings.Contains(fmt.Sprint(v.Warnings), "no time for more")
 		},
+		effect("for (let n = 0; n < 900; n++) setTimeout(() => {" + work + "}, n)"): stopped,
+		effect("for (let n = 0; n < 900; n++) setTimeout(() => {" + work + "})"):    stopped,
 		endless: func(v smoke.Verdict) bool {
 			return v.Status == smoke.Inconclusive && strings.HasPrefix(v.Message, `Step 1, clicking <button> "Go"`)
 		},

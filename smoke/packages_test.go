@@ -72,8 +72,8 @@ func TestWhatAPackageLacks(t *testing.T) {
 		{name: "part of Firebase", source: importing("import {GeoPoint} from 'firebase/firestore'", app("return GeoPoint.name")), message: "GeoPoint"},
 		{name: "member of Firebase", source: importing("import {getAuth} from 'firebase/auth'", effect("getAuth().useDeviceLanguage()")), message: "Firebase lacks"},
 		{name: "route parameter", source: importing("import {useParams} from 'next/navigation'", app("return useParams().slug.trim()")), message: "the route lacks"},
-		{name: "used", source: importing("import jsPDF from 'jspdf'", effect("try { new jsPDF() } catch {}")), message: "jspdf"},
-		{name: "used dynamically", source: effect("import('jspdf').then(m => new m.jsPDF())"), message: "jspdf"},
+		{name: "used", source: importing("import {Document} from 'docx'", effect("try { new Document() } catch {}")), message: "docx"},
+		{name: "used dynamically", source: effect("import('docx').then(m => new m.Document())"), message: "docx"},
 		{name: "redirect", source: importing("import {redirect} from 'next/navigation'", app("redirect('/in')")), message: "redirect"},
 	})
 }

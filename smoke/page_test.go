@@ -53,14 +53,13 @@ func TestAPageFailsAtItsOwnLine(t *testing.T) {
 
 func TestWhatAPageLacksHereIsInconclusive(t *testing.T) {
 	expect(t, smoke.Inconclusive, smoke.Options{Interact: true}, []expectation{
-		{name: "unknown.html", source: "\n" + from("https://cdn.example/widget.js") + "<p>after</p>" + script("Widget.go()"), line: 2, message: "widget.js", markup: "after"},
+		{name: "unknown.html", source: "\n" + from("https://cdn.example/widget.js") + "<p>after</p>" + script("Widget.go()"), line: 3, message: "widget.js", markup: "after"},
 		{name: "neighbour.html", source: from("app.js"), message: "neighbouring"},
 		{name: "module.html", source: `<script type=module src="/src/main.tsx"></script>`, message: "neighbouring"},
 		{name: "import.html", source: "<script type=module>import a from './a.js'; a()</script>", message: "./a.js"},
 		{name: "caught.html", source: script("import('https://esm.sh/no-such-package').catch(() => {})"), message: "no-such-package"},
 		{name: "d3.html", source: from("https://d3js.org/d3.v5.min.js") + script("d3.nest()"), message: "asks for d3 5"},
 		{name: "three.html", source: from("https://unpkg.com/three@0.140.0/build/three.min.js") + script("new THREE.CapsuleGeometry()"), message: "0.140.0"},
-		{name: "gone.html", source: from("https://cdnjs.cloudflare.com/ajax/libs/three.js/r128/examples/js/controls/OrbitControls.js"), message: "OrbitControls"},
 		{name: "sheet.html", source: `<link rel=stylesheet href=a.css><button class=closed onclick="null.a">Go</button>`, message: "a.css"},
 	})
 }

@@ -79,7 +79,7 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 		{name: "icon", source: "\nimport {ChevronRigth} from 'lucide-react';\n" + app("return <ChevronRigth />"), phase: "load", line: 2, message: `"ChevronRight"`},
 		{name: "wrong module", source: "import {Button} from '@/components/ui/card';\n" + app("return <Button />"), message: `"@/components/ui/button"`},
 		{name: "ui module", source: "import {Card} from '@/components/ui/cards';\n" + app("return <Card />"), line: 1, message: `"@/components/ui/card"`},
-		{name: "fault beside a lack", source: "import L from 'leaflet';\nimport {Nope} from 'recharts';\n" + app("return <Nope a={L} />"), line: 2, message: "Nope"},
+		{name: "fault beside a lack", source: "import L from './map';\nimport {Nope} from 'recharts';\n" + app("return <Nope a={L} />"), line: 2, message: "Nope"},
 		{name: "undefined tag", source: app("const Icon = {}.x;\nreturn <div>\n<Icon /></div>"), phase: "render", line: 4, message: "Element type is invalid"},
 		{name: "provider", source: app("return <div>\n<ChartTooltipContent /></div>"), phase: "render", line: 3, message: "ChartContainer"},
 		{name: "hook in effect", source: effect("useState(0)"), phase: "effect", line: 2, message: "Invalid hook call"},
@@ -107,6 +107,7 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 		{name: "throw inside React", source: app("return useMemo(5, [])"), line: 2, message: "not a function"},
 		{name: "dead zone", source: app("const a = b;\nconst b = 1"), line: 2, message: "Cannot access 'b' before initialization"},
 		{name: "time as a date", source: app("return new Date('10:30 AM').toISOString()"), message: "RangeError"},
+		{name: "bad locale", source: app("return (1).toLocaleString('en_US')"), message: "RangeError"},
 		{name: "bad date", source: app("return new Date('soon').toISOString()"), message: "RangeError"},
 	})
 }
@@ -114,17 +115,18 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 func TestOurLacksAreInconclusive(t *testing.T) {
 	const boundary = "class B extends React.Component { state = {}; static getDerivedStateFromError() { return {bad: true} } render() { return this.state.bad ? null : this.props.children } }\n"
 	expect(t, smoke.Inconclusive, smoke.Options{MemoryBytes: 16 << 20}, []expectation{
-		{name: "package", source: "\nimport confetti from 'js-confetti';\n" + app("confetti(); return null"), phase: "load", line: 2, message: "js-confetti"},
+		{name: "package", source: "\nimport confetti from 'party-js';\n" + app("confetti(); return null"), phase: "render", line: 4, message: "party-js"},
 		{name: "sibling", source: "import {rows} from './data';\n" + app("return rows"), message: "./data"},
 		{name: "real ui module", source: "import {Combobox} from '@/components/ui/combobox';\n" + app("return <Combobox />"), message: "ui/combobox"},
 		{name: "real ui part", source: "import {AvatarGroup} from '@/components/ui/avatar';\n" + app("return <AvatarGroup />"), message: "AvatarGroup"},
-		{name: "dynamic import", source: effect("import('leaflet').catch(() => {})"), message: "leaflet"},
+		{name: "dynamic import", source: effect("import('phaser').catch(() => {})"), message: "phaser"},
 		{name: "global", source: effect("new RTCPeerConnection()"), phase: "effect", line: 2, message: "RTCPeerConnection"},
 		{name: "member", source: effect("ref.current.computedStyleMap()"), message: "Element.computedStyleMap"},
 		{name: "navigator", source: effect("navigator.usb.getDevices()"), message: "usb"},
 		{name: "caught", source: effect("try { caches.open('a') } catch {}"), message: "caches"},
 		{name: "behind a boundary", source: boundary + "const A = () => new SharedWorker('a');\n" + app("return <B><A /></B>"), message: "Worker"},
-		{name: "locale", source: app("try { return (1).toLocaleString('fi-FI') } catch { return null }"), message: "fi-FI"},
+		{name: "locale", source: app("return (1.5).toLocaleString('fi-FI').split(',')[1].length"), message: "fi-FI"},
+		{name: "order of a locale", source: app("try { return new Intl.Collator('zh').compare('山', '水') } catch { return null }"), message: "order of"},
 		{name: "Intl class", source: app("return new Intl.DurationFormat('en').format({hours: 1})"), message: "Intl.DurationFormat"},
 		{name: "lax date", source: app("return new Date('2024-W03-1').toISOString()"), message: "W03"},
 		{name: "legacy regexp", source: app("/(y+)/.test('yy'); return RegExp.$1.length"), message: "RegExp.$1"},
@@ -145,6 +147,9 @@ func TestSoundArtifactsPass(t *testing.T) {
 	expect(t, smoke.OK, smoke.Options{}, []expectation{
 		{name: "in scope", source: "function Main() { return <Card className={cn('a', 'b')}><Check /></Card> }", markup: "<svg"},
 		{name: "locale", source: app("return (1234.5).toLocaleString('de-DE') + new Intl.DisplayNames('fr', {type: 'region'}).of('DE')"), markup: "1.234,5Allemagne"},
+		{name: "other locales", source: app("return [(1.5).toLocaleString('de-AT'), new Date().toLocaleDateString(['id-ID']), new Intl.NumberFormat('th-u-nu-thai').format(2), Intl.DateTimeFormat('ar') instanceof Intl.DateTimeFormat].join(' ')"),
+			markup: "1,5 1/15/2025 2 true", warning: `the locale "de-AT"`},
+		{name: "other orders", source: app("return ['水'.localeCompare('山', 'zh'), 'a'.localeCompare('B', 'fi')].join()"), markup: "1,-1", warning: "by code unit"},
 		{name: "lax dates", source: app("return ['Week 3', 'Jan 15 9:05 PM'].map(text => new Date(text).toISOString()).join()"), markup: "2001-03-01T00:00:00.000Z,2001-01-15T21:05:00.000Z"},
 		{name: "own name wins", source: "const Card = () => <i>mine</i>; const Component = () => <Card />", markup: "<i>mine</i>"},
 		{name: "icon named as a global", source: "function App() { return <p>{new Map([[1, 2]]).size}<Map /><Image /></p> }", markup: "<p>1<svg"},

@@ -38,13 +38,30 @@ func TestInteractReportsTheStepThatBroke(t *testing.T) {
 		{name: "checkbox", source: app("return <input type='checkbox' onChange={e => { throw new Error('now ' + e.target.checked + e.target.matches(':checked')) }} />"), message: "now truetrue"},
 		{name: "revealed", source: app("const [on, set] = useState(); return on ? <div onClick={() => null.x}>Inner</div> : <button onClick={() => setTimeout(() => set(1), 500)} />"), message: "Inner"},
 		{name: "dialog", source: app("const d = useRef(); return <><dialog ref={d}><button onClick={e => e.a.b}>In</button></dialog><button onClick={() => d.current.showModal()} /></>"), message: `Step 2, clicking <button> "In"`},
+		{name: "body.html", source: script("document.body.onclick = () => null.x"), message: `clicking <p> "text"`},
+		{name: "empty.html", source: "<script>addEventListener('dblclick', () => null.x)</script>", message: "double-clicking <body>"},
+		{name: "delegated.html", source: "<p>a</p><p>b</p><i class='x del'>c</i>" + script("document.addEventListener('click', e => e.target.closest('.del') && null.x)"), message: `clicking <i> "c"`},
+		{name: "document", source: effect("show('a'); document.addEventListener('mousedown', () => null.x)"), message: "clicking <p>"},
+		{name: "own request", source: app("const [on, set] = useState(); return <button onClick={() => { fetch('/a'); set(true) }}>{on && null.x}</button>"), message: "null"},
+		{name: "beside a request", source: app("useEffect(() => { fetch('/a') }, []); return <button onClick={() => nope()} />"), message: "nope"},
 		{name: "every widget", source: string(widgets), message: "reached the end"},
 	})
 	expect(t, smoke.OK, smoke.Options{Interact: true}, []expectation{
 		{name: "out of reach", source: app("const bad = () => null.x; return <><button disabled onClick={bad} /><div hidden><button onClick={bad} /></div></>")},
+		{name: "covered body.html", source: "<canvas></canvas><script>document.onclick = e => e.target.getContext('2d')</script>"},
 		{name: "markup is the first page", source: app("const [n, set] = useState(0); return <button onClick={() => set(n + 1)}>n={n}</button>"), markup: "n=0"},
 		{name: "bounded", source: app("const [n, set] = useState(0); return <i key={n}>{React.createElement('x-' + n, {onClick: () => set(n + 1)}, n)}</i>"), warning: "stopped after 150 steps"},
 	})
+}
+
+func TestAClickThatNeedsAnAnswerIsJudgedOnceItHasOne(t *testing.T) {
+	page := "<button onclick='rates.usd.toFixed()'>Go</button>" + script("let rates; fetch('/a').then(r => r.json()).then(all => rates = all)")
+	expect(t, smoke.Inconclusive, smoke.Options{Interact: true}, []expectation{{name: "a.html", source: page, message: "no answer"}})
+	fixtures, err := smoke.ParseFixtures([]byte(`{"fetch": {"/a": {"body": {}}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, smoke.Failed, smoke.Options{Interact: true, Fixtures: fixtures}, []expectation{{name: "a.html", source: page, message: "toFixed"}})
 }
 
 func TestFixturesAnswer(t *testing.T) {

@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	webgl = "const gl = document.createElement('canvas').getContext('webgl');"
-	audio = "const ac = new (window.AudioContext || window.webkitAudioContext)(), osc = ac.createOscillator(), gain = ac.createGain();"
-	tone  = "import {useEffect, useRef, useState} from 'react'; import * as Tone from 'tone';\n"
+	webgl  = "const gl = document.createElement('canvas').getContext('webgl');"
+	audio  = "const ac = new (window.AudioContext || window.webkitAudioContext)(), osc = ac.createOscillator(), gain = ac.createGain();"
+	subtle = "const s = crypto.subtle, bytes = text => new TextEncoder().encode(text);"
+	tone   = "import {useEffect, useRef, useState} from 'react'; import * as Tone from 'tone';\n"
 )
 
 func TestStandInsLetSoundArtifactsPass(t *testing.T) {
@@ -45,6 +46,14 @@ func TestStandInsLetSoundArtifactsPass(t *testing.T) {
 			markup: "500,500,500"},
 		{name: "FileReader", source: effect("const r = new FileReader(); r.onload = e => show(e.target.result); r.readAsDataURL(new Blob(['hi'], {type: 'text/plain'}))"), markup: "data:text/plain;base64,aGk="},
 		{name: "digest", source: effect("crypto.subtle.digest('SHA-256', new TextEncoder().encode('abc')).then(b => show(b.byteLength + ' ' + new DataView(b).getUint32(0).toString(16)))"), markup: "32 ba7816bf"},
+		{name: "ciphers", source: effect(subtle + `(async () => { const base = await s.importKey('raw', bytes('word'), 'PBKDF2', false, ['deriveKey']), iv = new Uint8Array(16), all = [];
+			for (const name of ['AES-GCM', 'AES-CBC', 'AES-CTR']) {
+				const key = await s.deriveKey({name: 'PBKDF2', salt: iv, iterations: 6e5, hash: 'SHA-256'}, base, {name, length: 256}, true, ['encrypt']), how = {name, iv, counter: iv, length: 64};
+				const sealed = await s.encrypt(how, key, bytes('text')), again = await s.importKey('jwk', await s.exportKey('jwk', key), name, false, ['decrypt']);
+				all.push(sealed.byteLength + new TextDecoder().decode(await s.decrypt(how, again, sealed))) }
+			show(all.join()) })()`), markup: "20text,16text,4text"},
+		{name: "HMAC", source: effect(subtle + `s.importKey('raw', bytes('Jefe'), {name: 'HMAC', hash: 'SHA-256'}, false, ['sign', 'verify']).then(async key => {
+			const text = bytes('what do ya want for nothing?'), mac = await s.sign('HMAC', key, text); show(new DataView(mac).getUint32(0).toString(16) + await s.verify('HMAC', key, mac, text)) })`), markup: "5bdcc146true"},
 		{name: "IndexedDB", source: effect(`const open = indexedDB.open('a', 1); open.onupgradeneeded = () => open.result.createObjectStore('s', {keyPath: 'id'}).put({id: 1, text: 'kept'});
 			open.onsuccess = () => { open.result.transaction('s').objectStore('s').get(1).onsuccess = e => show(e.target.result.text) }`), markup: "kept"},
 		{name: "connections", source: effect(`const ws = new WebSocket('wss://example.test'), events = new EventSource('/e'), worker = new Worker('w.js');
@@ -73,6 +82,7 @@ func TestStandInsFailWhatChromeFails(t *testing.T) {
 		{name: "started twice", source: effect(audio + "osc.start(); osc.start()"), message: "more than once"},
 		{name: "made-up instrument", source: tone + effect("new Tone.Piano()"), message: "TypeError"},
 		{name: "speaking a text", source: effect("speechSynthesis.speak('hi')"), message: "SpeechSynthesisUtterance"},
+		{name: "key's usages", source: effect(subtle + "s.generateKey({name: 'AES-GCM', length: 128}, true, ['decrypt']).then(key => s.encrypt({name: 'AES-GCM', iv: new Uint8Array(12)}, key, bytes('a')))"), message: "usages"},
 		{name: "missing key", source: effect("window.storage.get('a').then(r => r.value)"), message: "null"},
 	})
 }
@@ -85,7 +95,7 @@ func TestWhatFollowsFromAMadeUpValueIsInconclusive(t *testing.T) {
 		{name: "voices", source: effect("speechSynthesis.getVoices().find(v => v.lang === 'fr-FR').name"), message: "voices"},
 		{name: "Tone's samples", source: tone + effect("new Tone.Player('a.mp3').start()"), message: "no sound is loaded"},
 		{name: "a guard's other branch", source: effect("if (!navigator.usb) throw new Error('unsupported')"), message: "usb"},
-		{name: "ciphers", source: effect("crypto.subtle.generateKey({name: 'AES-GCM', length: 256}, true, ['encrypt'])"), message: "generateKey"},
+		{name: "public keys", source: effect("crypto.subtle.generateKey({name: 'ECDSA', namedCurve: 'P-256'}, true, ['sign'])"), message: "generateKey"},
 		{name: "WebGPU", source: effect("document.createElement('canvas').getContext('webgpu')"), message: "webgpu"},
 	})
 }

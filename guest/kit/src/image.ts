@@ -6,6 +6,7 @@ import { trapLacks, trapLibraries, type PlatformNames } from "./browser/lacks";
 import { page } from "./browser/page";
 import { seedRandom } from "./browser/repeatable";
 import { finishWebGL } from "./browser/webgl";
+import "./html/asmodules";
 import "./live/index";
 import { resetScope, scope } from "./scope";
 import { check } from "./smoke/finding";

@@ -24,11 +24,13 @@ import * as vaul from "vaul";
 import * as zod from "zod";
 import manifest from "../package.json";
 import { brandIcons } from "./brands";
+import { gaveMadeUp } from "./browser/madeup";
 import { drei } from "./drei";
-import { LoadError, suggest } from "./fault";
+import { LoadError, suggest, UnknownPackage } from "./fault";
 import * as firebase from "./firebase";
 import { nextModules } from "./next/index";
 import { themes } from "./next/themes";
+import { standInModules } from "./optional/standins";
 import { importedUI, uiModules } from "./ui/index";
 import { cn } from "./ui/utils";
 import { unusable } from "./unusable";
@@ -90,7 +92,7 @@ addModules({
   ...Object.fromEntries(Object.entries(radix).map(([name, module]) => ["@radix-ui/react-" + kebab(name), module])),
   "@/lib/utils": { cn },
   ...Object.fromEntries(Object.entries(uiModules).map(([name, module]) => [uiPrefix + name, module])),
-}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@noble|@tailwindcss|fake-indexeddb|fflate|lucide-brands|react-is|web-streams|parse5|css-select|d3-color|.*-(r128|18|3|2)$)/.test(name))));
+}, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@noble|@tailwindcss|fake-indexeddb|fflate|lucide-brands|react-is|web-streams|parse5|css-select|d3-color|.*-(r128|18|3|2|0)$)/.test(name))));
 
 addLazyModules(Object.fromEntries(Object.entries({
   ...nextModules,
@@ -101,21 +103,37 @@ addLazyModules(Object.fromEntries(Object.entries({
   ...Object.fromEntries(Object.entries(importedUI).map(([name, module]) => [uiPrefix + name, module])),
   "@/hooks/use-mobile": importedUI["use-mobile"],
   "@/hooks/use-toast": importedUI["use-toast"],
+  ...standInModules,
   ...unusable,
 }).map(([name, module]) => [name, () => module])));
 
+lazyModules.set("reactflow", () => {
+  gaveMadeUp("reactflow, for which its successor @xyflow/react stands in");
+  const flow = resolveModule("@xyflow/react");
+  return { ...flow, default: flow.ReactFlow };
+});
+
 /** Components that shadcn/ui describes, and each app writes in its own way. Importing one is no mistake. */
 const otherUI = ["combobox", "data-table", "date-picker", "date-range-picker", "direction", "typography"];
+
+/** Paths into a package, which the kit serves from one module. */
+const parts: [RegExp, string][] = [
+  [/^@mui\/material\/\w+$/, "@mui/material"],
+  [/^@mui\/icons-material\/\w+$/, "@mui/icons-material"],
+  [/^react-syntax-highlighter\/dist\/\w+\/(styles|languages)\//, "react-syntax-highlighter/styles"],
+];
+
+const wholeOf = (name: string) => parts.find(([path, whole]) => path.test(name) && lazyModules.has(whole))?.[1];
 
 /**
  * Whether an export that a module lacks may be in an app's: ours is only part of the package, or hosts differ in its
  * release. A made-up icon is far commoner than a dropped one.
  */
 export function mayLackExports(name: string): boolean {
-  return lazyModules.has(name) && !/(react-|hero)icons\/(?!lu$)|-icons$|^tone$/.test(name) && !name.startsWith(uiPrefix);
+  return lazyModules.has(wholeOf(name) ?? name) && !/(react-|hero)icons\/(?!lu$)|-icons$|^tone$/.test(name) && !name.startsWith(uiPrefix);
 }
 
-const assets = /\.(css|scss|sass|less)(\?.*)?$/;
+const assets = /\.(css|scss|sass|less)(\?.*)?$|^swiper\/css\b|^@fontsource\b/;
 
 /** The name that a specifier has in the table: no extension, and one spelling of the app's own folders. */
 export function canonical(specifier: string): string {
@@ -137,6 +155,16 @@ export function resolveModule(specifier: string, line?: number): Module {
   // Style sheets change nothing that we check. A CSS module's classes are their own names.
   if (assets.test(name)) return { default: new Proxy({}, { get: (_, key) => (typeof key === "string" ? key : undefined) }) };
 
+  if (lazyModules.has("leaflet") && /^leaflet\/dist\/images\/[\w-]+\.png$/.test(name)) return { default: "/" + name };
+
+  const whole = wholeOf(name);
+  if (whole) {
+    const all = resolveModule(whole);
+    const part = name.replace(/.*\//, "");
+    if (whole !== "@mui/material") return all;
+    return part === "colors" ? (all.colors as Module) : { ...all, ...(part in all && { default: all[part] }) };
+  }
+
   const [, library, member] = /^(lodash|date-fns)\/(\w+)$/.exec(name) ?? [];
   const single = modules.get(library)?.[member];
   if (typeof single === "function") return { default: single, [member]: single };
@@ -152,7 +180,9 @@ export function resolveModule(specifier: string, line?: number): Module {
     throw new LoadError("artifact", `The module "${specifier}" does not exist.${hint}`, line);
   }
   const what = /^(\.|\/|[@~]\/)/.test(name) ? "module" : "package";
-  throw new LoadError("kit", `The ${what} "${specifier}" is not in the render kit.`, line);
+  // An app's own kit has all of the app's packages, and none of ours.
+  const Fault = what === "package" && lazyModules.size > 0 ? UnknownPackage : LoadError;
+  throw new Fault("kit", `The ${what} "${specifier}" is not in the render kit.`, line);
 }
 
 /** The versions of React and of the packages that some specifiers come from. */

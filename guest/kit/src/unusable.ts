@@ -1,8 +1,7 @@
 // Large packages that artifacts import for a button that exports or uploads. Importing one is fine; using it is our lack.
 import { lack } from "./browser/page";
 
-const names = `@emailjs/browser @google/genai @google/generative-ai @tensorflow/tfjs docx file-saver html-to-image html2canvas html2pdf.js
-  jspdf jspdf-autotable jszip mammoth pdf-lib plotly plotly.js plotly.js-dist plotly.js-dist-min tensorflow tesseract.js`;
+const names = "@tensorflow/tfjs docx mammoth pdf-lib plotly plotly.js plotly.js-dist plotly.js-dist-min tensorflow tesseract.js";
 
 const user = (name: string) => () => lack(`The package "${name}"`);
 
@@ -13,9 +12,9 @@ export function unusableValue(name: string): object {
   return new Proxy(function () {}, { apply: used, construct: used, get: () => member });
 }
 
-function moduleOf(name: string): object {
+export function unusableModule(name: string): object {
   const member: unknown = Reflect.get(unusableValue(name), "default");
   return new Proxy({}, { has: () => true, get: () => member, ownKeys: user(name) });
 }
 
-export const unusable = Object.fromEntries(names.split(/\s+/).map((name) => [name, moduleOf(name)]));
+export const unusable = Object.fromEntries(names.split(/\s+/).map((name) => [name, unusableModule(name)]));

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -34,7 +35,7 @@ func pageScripts(src string) (string, error) {
 			}
 			fmt.Fprintf(&code, "%q: function () {\n%s\n", name+"/"+file, text)
 			// Inside a function, a var is no global.
-			if global := packages[name][file]; global != "" && strings.Contains(string(text), "var "+global+"=") {
+			if global := packages[name][file]; global != "" && regexp.MustCompile(`var `+regexp.QuoteMeta(global)+` ?[=;]`).Match(text) {
 				fmt.Fprintf(&code, ";this.%[1]s ??= %[1]s;\n", global)
 			}
 			code.WriteString("},\n")

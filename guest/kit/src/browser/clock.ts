@@ -35,6 +35,9 @@ export const clock = {
     tasks.push(task);
   },
 
+  /** Whether a posted task waits, which is no timer and no frame. */
+  hasTask: () => tasks.length > 0,
+
   /** When the next task is due: `now` or earlier if one is ready, and Infinity if there is none. */
   nextDue(): number {
     return tasks.length > 0 ? clock.now : Math.min(frameDue, earliest()?.[1].due ?? Infinity);

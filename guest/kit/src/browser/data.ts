@@ -1,6 +1,4 @@
-// FileReader, digests and IndexedDB, which do their real work in memory.
-import { sha1 } from "@noble/hashes/legacy.js";
-import { sha256, sha384, sha512 } from "@noble/hashes/sha2.js";
+// FileReader and IndexedDB, which do their real work in memory.
 import * as database from "fake-indexeddb";
 import { clock } from "./clock";
 import { define, defineClasses } from "./define";
@@ -39,19 +37,5 @@ class Reader extends EventTarget {
 }
 for (const holder of [Reader, Reader.prototype]) define(holder, { EMPTY: 0, LOADING: 1, DONE: 2 });
 
-const hashes = new Map([["SHA-1", sha1], ["SHA-256", sha256], ["SHA-384", sha384], ["SHA-512", sha512]] as [string, (bytes: Uint8Array) => Uint8Array][]);
-
-class Subtle {
-  async digest(algorithm: string | { name: string }, data: BufferSource) {
-    const hash = hashes.get((typeof algorithm === "string" ? algorithm : algorithm.name).toUpperCase());
-    if (!hash) throw new DOMException("Algorithm: Unrecognized name", "NotSupportedError");
-    if (!(data instanceof ArrayBuffer || ArrayBuffer.isView(data))) {
-      throw new TypeError("Failed to execute 'digest' on 'SubtleCrypto': The provided value is not of type '(ArrayBuffer or ArrayBufferView)'.");
-    }
-    return hash(new Uint8Array(await new Blob([data]).arrayBuffer())).buffer;
-  }
-}
-
-defineClasses({ FileReader: Reader, SubtleCrypto: Subtle });
-define(crypto, { subtle: new Subtle() });
+defineClasses({ FileReader: Reader });
 define(globalThis, Object.fromEntries(Object.entries(database).filter(([name]) => /^(IDB|indexedDB)/.test(name))));

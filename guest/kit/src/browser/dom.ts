@@ -4,6 +4,8 @@ import { define } from "./define";
 import { PageTarget } from "./events";
 
 const parsed = linkedom.parseHTML('<!doctype html><html lang="en"><head></head><body><div id="root"></div></body></html>');
+// linkedom reads these from RegExp.$1, which the engine lacks.
+Object.assign(parsed.document.doctype ?? {}, { name: "html", publicId: "", systemId: "" });
 const pageDocument = parsed.document as unknown as Document;
 
 /** linkedom refuses `new` for some classes that a browser allows it for. */

@@ -1,5 +1,5 @@
 // An artifact that tests for an API is ready for a browser without it, so one that we lack is simply absent for it.
-import { madeUp } from "./madeup";
+import { mayCauseAnyError } from "./madeup";
 
 let source = "";
 
@@ -8,7 +8,7 @@ export const trapHolders = new Map<string, object>();
 
 function absent(what: string): void {
   // Its other branch may throw anything.
-  Object.assign(madeUp, { what: `${what}, which the artifact tests for and this check lacks`, anyError: true });
+  mayCauseAnyError(`${what}, which the artifact tests for and this check lacks`);
 }
 
 /** Takes code of the artifact's that is about to run. No getter sees `"name" in owner`, so those traps go now. */

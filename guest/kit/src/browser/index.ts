@@ -26,6 +26,8 @@ import "./connections";
 import "./devices";
 import "./streams";
 import "./data";
+import "./subtle";
+import "./locales";
 import "./timeline";
 import "./own";
 // What only an HTML page turns on.

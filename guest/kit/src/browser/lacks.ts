@@ -106,6 +106,9 @@ export function trapLacks(platform: PlatformNames): void {
   trapMembers(globalThis, "", [...platform.Window, ...hostGlobals]);
 }
 
+/** Whether a refusal of Intl's is about to be handled, by locales.ts. */
+export const refusals = { handled: false };
+
 /** Reports the lacks that libraries raise as errors which an artifact might catch. */
 export function trapLibraries(): void {
   // Our Intl refuses a locale or a time zone that it has no data for with a RangeError.
@@ -113,7 +116,7 @@ export function trapLibraries(): void {
     RangeError: new Proxy(RangeError, {
       construct(target, args, newTarget) {
         const what = /^(.*?) (?:is|are) not (?:available|known) here/.exec(String(args[0]))?.[1];
-        if (what) page.lacks(`${what} (Intl)`);
+        if (what && !refusals.handled) page.lacks(`${what} (Intl)`);
         return Reflect.construct(target, args, newTarget);
       },
     }),

@@ -8,6 +8,11 @@ export function gaveMadeUp(what: string): void {
   madeUp.what = what;
 }
 
+/** As `gaveMadeUp`, for what may lead to an error of any kind. */
+export function mayCauseAnyError(what: string): void {
+  Object.assign(madeUp, { what, anyError: true });
+}
+
 /** As `gaveMadeUp`, for what the kit's own libraries ask for too, and are known to bear. The stand-in calls it directly. */
 export function gaveArtifactMadeUp(what: string): void {
   if (new Error().stack?.split("\n", 3)[2]?.includes(artifactFile)) madeUp.what = what;

@@ -125,7 +125,8 @@ define(HTMLCanvasElement.prototype as HTMLCanvasElement & { [context]?: Context2
     if (kind === "2d") return (this[context] ??= new Context2D(this));
     return /webgl|webgpu|bitmaprenderer/.test(kind) ? lack(`WebGL (the canvas context "${kind}")`) : null;
   },
-  toDataURL: () => "data:,",
+  // One clear pixel, which a library that reads pictures accepts.
+  toDataURL: () => "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII=",
   toBlob: noop,
 });
 

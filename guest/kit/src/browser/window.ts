@@ -110,7 +110,7 @@ define(globalThis, {
   localStorage: new PageStorage(),
   sessionStorage: new PageStorage(),
   MessageChannel: Channel,
-  postMessage: (data: unknown) => clock.post(() => dispatchEvent(new MessageEvent("message", { data, origin: location.origin }))),
+  postMessage: (data: unknown) => clock.post(() => dispatchEvent(Object.assign(new MessageEvent("message", { data, origin: location.origin }), { source: window }))),
   getSelection: () => selection,
   ...{ alert: noop, confirm: () => true, prompt: () => null, print: noop, close: noop, focus: noop, blur: noop },
   navigator: {

@@ -18,21 +18,31 @@ const otherNames: Record<string, string | undefined> = {
   "babel-core": "@babel/standalone", sortable: "sortablejs", "twitter-bootstrap": "bootstrap", "dat-gui": "dat.gui", "popper.js": "@popperjs/core",
   "font-awesome": "@fortawesome/fontawesome-free", "tailwindcss-browser": "@tailwindcss/browser", "p5.js": "p5", prism: "prismjs", "filesaver.js": "file-saver",
   "@highlightjs/cdn-assets": "highlight.js", "limonte-sweetalert2": "sweetalert2", "plotly.js-dist": "plotly.js", "plotly.js-dist-min": "plotly.js", "phosphor-icons": "@phosphor-icons/web",
+  jsdiff: "diff", "tween.js": "@tweenjs/tween.js", "cannon.js": "cannon", "hammer.js": "hammerjs", bodymovin: "lottie-web", "scrollreveal.js": "scrollreveal",
+  "plotly.js-basic-dist": "plotly.js",
 };
 
 const onNpm = /^((?:@[^/]+\/)?[^/@]+)(?:@([^/]*))?\/?(.*)/;
 
 /** For each host, what precedes name@version/path. */
 const npmHosts: [RegExp, converted: boolean][] = [
-  [/^((cdn|fastly|gcore)\.jsdelivr\.net\/npm|(www\.)?unpkg\.com)\//, false],
-  [/^(esm\.sh(\/v\d+|\/stable)?\/\*?|esm\.run\/|cdn\.skypack\.dev\/|(ga\.jspm\.io|jspm\.dev)\/(npm:)?)/, true],
+  [/^((cdn|fastly|gcore|testingcf)\.jsdelivr\.net\/npm|cdn\.jsdmirror\.com\/npm|(www\.)?unpkg\.com|npm\.elemecdn\.com)\//, false],
+  [/^(esm\.sh(\/v\d+|\/stable)?\/\*?|esm\.run\/|aistudiocdn\.com\/|cdn\.skypack\.dev\/|(ga\.jspm\.io|jspm\.dev)\/(npm:)?)/, true],
 ];
 
 /** Hosts with a layout of their own. A pattern's groups are the name, the version and the path. */
 const otherHosts: [RegExp, name?: string][] = [
-  [/^(?:cdnjs\.cloudflare\.com|cdn\.bootcdn\.net|ajax\.googleapis\.com)\/ajax\/libs\/([^/]+)\/([^/]+)\/(.*)/],
-  [/^(?:cdn\.staticfile\.(?:org|net)|(?:stackpath|maxcdn)\.bootstrapcdn\.com)\/([^/]+)\/([^/]+)\/(.*)/],
+  [/^(?:cdnjs\.cloudflare\.com|cdnjs\.loli\.net|cdn\.bootcdn\.net|ajax\.googleapis\.com)\/ajax\/libs\/([^/]+)\/([^/]+)\/(.*)/],
+  [/^(?:cdn\.staticfile\.(?:org|net)|lib\.baomitu\.com|lf\d+-cdn-tos\.bytecdntp\.com\/cdn\/[^/]+|(?:stackpath|maxcdn)\.bootstrapcdn\.com)\/([^/]+)\/([^/]+)\/(.*)/],
   [/^(?:cdn\.jsdelivr\.net\/gh|cdn\.rawgit\.com|rawcdn\.githack\.com)\/mrdoob\/(three\.js)[@/](r\d+)\/(.*)/],
+  // This holds the newest release.
+  [/^threejs\.org()()\/((?:build|examples)\/.*)/, "three"],
+  [/^(?:cdn\.jsdelivr\.net\/gh|cdn\.rawgit\.com)\/davidshimjs\/(qrcodejs)()(?:[@/][\w-]+)?\/(qrcode.*)/],
+  [/^www\.gstatic\.com\/(firebase)js\/([^/]+)\/firebase-([\w-]+)\.js$/],
+  [/^ajax\.aspnetcdn\.com\/ajax\/jquery\/(jquery)-([\d.]*\d)()(?:\.min)?\.js$/i],
+  [/^cdn\.(socket\.io)\/([^/]+)\/(.*)/],
+  [/^(?:(?:cdn\.)?polyfill\.io|cdnjs\.cloudflare\.com\/polyfill)\/()()()/, "polyfill"],
+  [/^d3js\.org\/(d3-[a-z-]+)\.v(\d+)()(?:\.min)?\.js$/],
   [/^d3js\.org\/(d3)\.v(\d+)()(?:\.min)?\.js$/],
   [/^d3js\.org\/(topojson)\.v(\d+)()(?:\.min)?\.js$/],
   [/^code\.jquery\.com\/(jquery)-([\d.]*\d)()(?:\.slim)?(?:\.min)?\.js$/],

@@ -1,11 +1,13 @@
 // Serves the libraries that a page asks a CDN for. The kit holds each one's browser build, compiled and not yet run.
 import manifest from "../../package.json";
 import { define } from "../browser/define";
-import { LoadError } from "../fault";
+import { LoadError, UnknownPackage } from "../fault";
 import { resolveModule, type Module } from "../modules";
+import { absorbed } from "../optional/absorbing";
 import { differs, readAddress, type Address } from "./address";
+import { noteGone, revisionOf, whyGone } from "./missing";
 import table from "./scripts.json";
-import { inert } from "./standins";
+import { absorbingGlobals, inert } from "./standins";
 
 /** By package and file, the global that each script defines. A package's first file is its main one. */
 const scripts: Record<string, Record<string, string> | undefined> = table;
@@ -29,6 +31,8 @@ const packages: Record<string, ((address: Address) => string) | undefined> = {
   react: () => "react-18",
   "react-dom": () => "react-dom-18",
   recharts: () => "recharts-2",
+  "chess.js": ({ version }) => (version.startsWith("0") ? "chess.js-0" : ""),
+  "simplex-noise": ({ version }) => (version.startsWith("2") ? "simplex-noise-2" : ""),
   topojson: () => "topojson-client",
   "highlight.js": () => "@highlightjs/cdn-assets",
 };
@@ -41,11 +45,17 @@ const borrowed: Record<string, [string, string] | undefined> = {
 
 /** The global that each of the kit's modules has as a script. */
 const moduleGlobals: Record<string, string | undefined> = {
-  d3: "d3", lodash: "_", papaparse: "Papa", mathjs: "math", xlsx: "XLSX", tone: "Tone", "date-fns": "dateFns", three: "THREE", axios: "axios",
+  d3: "d3", lodash: "_", papaparse: "Papa", mathjs: "math", xlsx: "XLSX", tone: "Tone", "date-fns": "dateFns", three: "THREE", axios: "axios", qrcode: "QRCode",
+};
+
+/** The globals that a script had in its older releases. */
+const olderGlobals: Record<string, ((address: Address) => object | false) | undefined> = {
+  jspdf: ({ path }) => !path.includes("umd") && { jsPDF: Reflect.get(globalThis, "jspdf").jsPDF },
+  diff: ({ version }) => parseInt(version) < 4 && { JsDiff: Reflect.get(globalThis, "Diff") },
 };
 
 /** The packages whose newest release on npm is not the one that a script tag with no version gets from us. */
-const outdated = new Set(["react-18", "react-dom-18", "recharts-2", "jquery", "animejs", "echarts", "p5", "swiper"]);
+const outdated = new Set(["react-18", "react-dom-18", "recharts-2", "jquery", "animejs", "echarts", "p5", "swiper", "@tweenjs/tween.js", "chroma-js", "typed.js"]);
 
 /** The global that must be there before a script runs. */
 function needOf(name: string, file: string): [global: string, name: string] | undefined {
@@ -55,7 +65,6 @@ function needOf(name: string, file: string): [global: string, name: string] | un
 }
 
 const versionOf = (name: string) => (manifest.dependencies as Record<string, string>)[name].replace(/^npm:.*@/, "");
-const revisionOf = ({ version }: Address) => (version ? Number(version.split(".")[1]) : Infinity);
 
 function noteVersion(address: Address, kitPackage: string): void {
   const ours = (loaded.versions[address.name] = versionOf(kitPackage));
@@ -64,7 +73,7 @@ function noteVersion(address: Address, kitPackage: string): void {
   }
 }
 
-const builds = /\.(m?js|min|umd|development|production|global|prod|browser|bundle|all|slim|full|esm(-browser)?|module)\b/g;
+const builds = /\.(m?js|min|umd|development|production|global|prod|browser|bundle|all|slim|full|debug|esm(-browser)?|module)\b/g;
 const stemOf = (path: string) => path.replace(/.*\//, "").replace(builds, "").toLowerCase();
 
 function isMain({ name, path }: Address, main = ""): boolean {
@@ -84,7 +93,7 @@ function run(name: string, file: string): void {
   // Given createEvent, React 18 replays each error as an uncaught one, even those that a boundary handles.
   if (name === "react-dom-18") define(document, { createEvent: undefined });
   // The kit's own three has said that it is there, and another would warn of that.
-  if (file === "build/three.min.js" && !Reflect.has(globalThis, "THREE")) Reflect.deleteProperty(globalThis, "__THREE__");
+  if (file === "build/three.min.js" && !Object.hasOwn(globalThis, "THREE")) Reflect.deleteProperty(globalThis, "__THREE__");
   try {
     bodies[`${name}/${file}`].call(globalThis);
   } finally {
@@ -96,7 +105,7 @@ const { createEvent } = document;
 export function unknown(what: "script" | "module", url: string, line?: number): LoadError {
   const isNeighbour = !/^\s*([a-z]+:|\/\/)/i.test(url);
   const message = isNeighbour ? `The ${what} "${url}" is a neighbouring file, and only the page itself is checked` : `The ${what} "${url.slice(0, 200)}" is not in the render kit`;
-  return new LoadError("kit", `${message}, so the page could not be judged.`, line);
+  return new (isNeighbour ? LoadError : UnknownPackage)("kit", `${message}, so the page could not be judged.`, line);
 }
 
 function isModuleFile(address: Address): boolean {
@@ -105,20 +114,25 @@ function isModuleFile(address: Address): boolean {
   return address.converted || isChartModule || /\.(module|esm|esm-browser)\.|\.mjs$|\/jsm\//.test(address.path);
 }
 
-/** three stopped publishing examples as scripts at r148, and itself at r161. cdnjs never had the examples. */
-function hasThree(address: Address, url: string): boolean {
-  const isExample = !isMain(address);
-  return isExample ? revisionOf(address) < 148 && !url.includes("/ajax/libs/") : revisionOf(address) <= 160;
-}
-
 /** The libraries that the page has loaded and that are not run. */
 export const accepted = new Set<string>();
 
-/** Does what <script src> would. A LoadError says why it can't. */
-export function loadScript(url: string, line?: number): void {
+/** Does what <script src> would, and says whether the host has the file. A LoadError says why it can't. */
+export function loadScript(url: string, line?: number): boolean {
   const address = readAddress(url);
   if (!address) throw unknown("script", url, line);
+  const why = whyGone(address, url);
+  if (why) noteGone(address, url, why, line);
+  else serveScript(address, url, line);
+  return !why;
+}
+
+function serveScript(address: Address, url: string, line?: number): void {
   const { name } = address;
+  // As modules, Firebase's parts have stand-ins of their own.
+  if (name === "firebase") return void Object.assign(globalThis, absorbingGlobals(name, name)());
+  // D3 has these in it.
+  if (/^d3-(array|color|force|format|geo|hierarchy|interpolate|scale|scale-chromatic|selection|shape|time)$/.test(name) && Object.hasOwn(globalThis, "d3")) return;
   if (Object.hasOwn(inert, name)) {
     // A library's plugins have the same name, and must not undo what the page has set since.
     if (!accepted.has(name)) Object.assign(globalThis, inert[name]?.());
@@ -133,13 +147,16 @@ export function loadScript(url: string, line?: number): void {
     const remedy = name === "chart.js" ? "Load chart.umd.js in its place" : 'Import it in a <script type="module">';
     throw new LoadError("artifact", `SyntaxError: "${url}" is an ES module, which a plain <script> can't run. ${remedy}.`, line);
   }
-  // React has had no such builds since 19.
-  if ((name === "three" && !hasThree(address, url)) || (/^react(-dom)?$/.test(name) && parseInt(address.version) >= 19)) throw unknown("script", url, line);
+  // With no version, jsDelivr goes back to a release of three that has scripts.
+  if (name === "three" && !address.version && address.path) address.version = "0.147";
+  const isOddThree = name === "three" && (isMain(address) ? revisionOf(address) > 160 : url.includes("/ajax/libs/"));
+  if (isOddThree || (/^react(-dom)?$/.test(name) && parseInt(address.version) >= 19)) throw unknown("script", url, line);
   if (script && !(name === "three" && revisionOf(address) >= 148)) {
     const need = needOf(...script);
     if (need && !Reflect.get(globalThis, need[0])) throw new LoadError("artifact", `"${url}" needs ${need[0]}, so ${need[1]} must be loaded before it.`, line);
     if (!borrowed[name]) noteVersion(address, script[0]);
-    return run(...script);
+    run(...script);
+    return void Object.assign(globalThis, olderGlobals[name]?.(address));
   }
   const module = global && kitModule(name);
   if (!module) throw unknown("script", url, line);
@@ -168,8 +185,8 @@ function runUnseen(name: string, file: string): unknown {
     Object.assign(globalThis, unseen);
     run(name, file);
     for (const key of Object.keys(globalThis)) {
-      // A library may keep its state in a global of its own.
-      if ((before.has(key) && key !== global && !(key in unseen)) || (key !== global && key[0] === "_")) continue;
+      // A library may keep its state, or a polyfill, in a global of its own.
+      if ((before.has(key) && key !== global && !(key in unseen)) || (key !== global && /^_|Immediate$/.test(key))) continue;
       unseen[key] = Reflect.get(globalThis, key);
       const old = before.get(key);
       if (old) Object.defineProperty(globalThis, key, old);
@@ -186,7 +203,7 @@ export interface Served {
 }
 
 /** Packages that are written for React 19 in the kit, or whose modules differ from their scripts. */
-const modulesFirst = /^(three|react|react-dom|recharts)$/;
+const modulesFirst = /^(three|react|react-dom|recharts|d3-sankey)$/;
 
 function moduleSpecifier(address: Address): string {
   const { name, path } = address;
@@ -198,6 +215,7 @@ export function loadModule(url: string, mapsThree: boolean, line?: number): Serv
   const address = readAddress(url);
   if (!address) throw unknown("module", url, line);
   const { name } = address;
+  if (Object.hasOwn(absorbed, name)) return { exports: resolveModule(name), exact: false };
   if (Object.hasOwn(inert, name)) {
     const globals = inert[name]?.() ?? {};
     return { exports: { ...globals, default: Object.values(globals)[0] }, exact: false };
@@ -213,12 +231,22 @@ export function loadModule(url: string, mapsThree: boolean, line?: number): Serv
     if (Object.hasOwn(manifest.dependencies, name)) noteVersion(address, name);
     return { exports: { default: exports, ...exports }, exact: name === "three" && !loaded.differing.has(name) };
   }
-  if (script[0].startsWith("chartjs-") && !unseen.Chart) runUnseen("chart.js", "dist/chart.umd.js");
   if (!borrowed[name]) noteVersion(address, script[0]);
-  const value = runUnseen(...script);
-  const global = scripts[script[0]]?.[script[1]] ?? "";
-  const named = name === "gsap" && global === "gsap" ? unseen : name === "chart.js" ? { registerables: [] } : {};
-  return { exports: { ...named, [global]: value, ...Object(value), default: value }, exact: false };
+  return { exports: scriptAsModule(...script), exact: false };
+}
+
+/** What a library's module would import, where its script expects a global. */
+const imports: Record<string, string | undefined> = { "chartjs-adapter-luxon": "luxon", "chartjs-adapter-moment": "moment", "jspdf-autotable": "jspdf" };
+
+/** The exports of a library that the kit has as a script. */
+export function scriptAsModule(name: string, file: string): Module {
+  if (name.startsWith("chartjs-") && !unseen.Chart) runUnseen("chart.js", "dist/chart.umd.js");
+  const needed = imports[name];
+  if (needed) runUnseen(needed, Object.keys(scripts[needed] ?? {})[0]);
+  const value = runUnseen(name, file);
+  const global = scripts[name]?.[file] ?? "";
+  const named = global === "gsap" || global === "Howl" ? unseen : global === "Chart" ? { registerables: [] } : {};
+  return { ...named, [global]: value, default: value, ...Object(value), ...(name !== "jspdf" && { default: value }) };
 }
 
 /** The library whose script would define a global, to name it when a page has forgotten that. */

@@ -6,9 +6,10 @@ import { define } from "../browser/define";
 import { noteGuards } from "../browser/guards";
 import { runText } from "../browser/handlers";
 import { guarded, page } from "../browser/page";
-import { LoadError } from "../fault";
+import { isSpared, LoadError } from "../fault";
 import { addImportMap } from "./imports";
 import { loadScript, unknown } from "./libraries";
+import { noteLacked } from "./missing";
 import { lineOfCode, lineOfTag, placeAt, source } from "./source";
 
 /** As page.Source in Go, which reads this. */
@@ -60,13 +61,19 @@ const setCurrent = (script: Element | null) => define(document, { currentScript:
 function loadFrom(script: Element, url: string, kind: Kind): void {
   const line = lineOfTag(script) ?? (lineOfCode(script, "", url) || undefined);
   if (kind === "babel") throw unknown("script", url, line);
-  if (kind === "classic") {
-    loadScript(url, line);
-  } else {
-    const link = Reflect.get(globalThis, "__module") as (module: object) => void;
-    link({ imports: [{ from: /^[\w-]+(\/|\.m?[jt]sx?$)/.test(url) ? "./" + url : url, line, names: [] }], body: async () => {} });
+  let found = true;
+  try {
+    if (kind === "classic") {
+      found = loadScript(url, line);
+    } else {
+      const link = Reflect.get(globalThis, "__module") as (module: object) => void;
+      link({ imports: [{ from: /^[\w-]+(\/|\.m?[jt]sx?$)/.test(url) ? "./" + url : url, line, names: [] }], body: async () => {} });
+    }
+  } catch (error) {
+    if (!isSpared(error)) throw error;
+    noteLacked(url, line);
   }
-  script.dispatchEvent(new Event("load"));
+  script.dispatchEvent(new Event(found ? "load" : "error"));
 }
 
 /** Runs a script. It has run once the generator is resumed. */

@@ -2,6 +2,8 @@
 import { never, noop, noops } from "../browser/define";
 import { partOf } from "../browser/madeup";
 import { page } from "../browser/page";
+import { absorbed, absorbing } from "../optional/absorbing";
+import { saveAs } from "../optional/standins";
 import { unusableValue } from "../unusable";
 
 const none = () => ({});
@@ -43,8 +45,7 @@ function mermaid() {
   return { mermaid: partOf("Mermaid", { ...noops("initialize contentLoaded"), init: done, run: done, parse: async () => true, render: async () => ({ svg: "<svg></svg>", bindFunctions: noop }) }) };
 }
 
-/** For a button that exports: loading the script is fine, and using it is our lack. */
-const unusable = (name: string, global: string) => [name, () => ({ [global]: unusableValue(name) })] as const;
+export const absorbingGlobals = (name: string, globals: string) => () => Object.fromEntries(globals.split(" ").map((global) => [global, absorbing(name)]));
 
 /** For a loader that goes on to download its runtime. Like any request here, that gets no answer. */
 const downloading = (global: string) => () => ({ [global]: () => (page.inert(`window.${global}`), never()) });
@@ -70,8 +71,7 @@ export const inert: Record<string, (() => object) | undefined> = {
   "plotly.js": plotly,
   pyodide: downloading("loadPyodide"),
   "sql.js": downloading("initSqlJs"),
-  ...Object.fromEntries([
-    unusable("jspdf", "jspdf"), unusable("html2canvas", "html2canvas"), unusable("html2pdf.js", "html2pdf"), unusable("jszip", "JSZip"), unusable("file-saver", "saveAs"),
-  ]),
-  "jspdf-autotable": none,
+  polyfill: none,
+  "file-saver": () => ({ saveAs }),
+  ...Object.fromEntries(Object.entries(absorbed).filter(([, globals]) => globals).map(([name, globals]) => [name, absorbingGlobals(name, globals)])),
 };

@@ -22,5 +22,6 @@ export const nextModules: Record<string, object> = {
   "next/link": link,
   "next/navigation": navigation,
   "next/router": pages,
+  "next/script": unseen,
   ...Object.fromEntries(["", "/react", "/next"].flatMap((entry) => [[`@vercel/analytics${entry}`, analytics], [`@vercel/speed-insights${entry}`, speedInsights]])),
 };

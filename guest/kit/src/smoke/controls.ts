@@ -79,6 +79,11 @@ function keysFor(handlers: unknown[]): string[] {
   return [...new Set([...named.slice(0, 8).map((match) => match[1].toLowerCase()), ...commonKeys])];
 }
 
+const quotedWords = (handlers: unknown[]) => new Set(handlers.flatMap((handler) => String(handler).match(/["'`][^"'`\n]{1,80}["'`]/g) ?? []).flatMap((text) => text.match(/[\w-]+/g) ?? []));
+
+/** Whether an element surely has a box: an empty one may have none. */
+const isPressable = (element: Element) => /^(canvas|img|svg|video)$/.test(element.localName) || (!/^(script|style)$/.test(element.localName) && !!element.textContent?.trim());
+
 /** What an element takes from those around it. */
 interface Around {
   pointer: boolean;
@@ -108,6 +113,25 @@ export function survey(): Survey {
     offer("fill", field, origin);
     for (const value of optionsToPick(field)) offer("pick", field, origin, value);
     if (!/^(select|range|color)/.test(field.type) && (keys || (field.form && field.localName === "input"))) offer("enter", field, origin);
+  }
+
+  const { body } = document;
+  const onPage = [window, document, document.documentElement, body].map((target) => handlersOn(target, {}));
+  /** The presses that the page as a whole listens for, each with the words of its handlers' texts. */
+  const pageWide = (["click", "double-click", "right-click"] as const).flatMap((verb) => {
+    const handlers = onPage.flatMap((found) => found?.get(verb) ?? []);
+    return handlers.length > 0 ? [{ verb, words: quotedWords(handlers), plain: false }] : [];
+  });
+
+  /** Such a handler gets a press on what it names, and one on something that it doesn't. */
+  function offerToPage(element: Element, isLeaf: boolean): void {
+    const names = [element.id, ...element.className.split(" "), ...element.getAttributeNames().filter((name) => name.startsWith("data-"))];
+    for (const press of pageWide) {
+      const named = names.find((name) => press.words.has(name));
+      if (!named && (press.plain || !isLeaf || !isPressable(element))) continue;
+      press.plain ||= !named;
+      offer(press.verb, element, `page ${named ?? ""}`);
+    }
   }
 
   function visit(element: Element, around: Around): void {
@@ -149,6 +173,7 @@ export function survey(): Survey {
         for (const key of keysFor(handlers.get("key") ?? [])) offer("key", element, origin, key);
       }
     }
+    if (pointer && pageWide.length > 0 && !handlers && !isButton && !delegate && !isField(element)) offerToPage(element, isLeaf);
     if (!isChart && !classes.startsWith("lucide")) visitChildren(element, { pointer, keys, delegate });
   }
 
@@ -160,10 +185,11 @@ export function survey(): Survey {
     }
   }
 
-  const { body } = document;
-  const listening = [window, document, body].flatMap((target) => handlersOn(target, {})?.get("key") ?? []);
+  const listening = onPage.flatMap((found) => found?.get("key") ?? []);
   const modal = topModal();
   visitChildren(modal ?? body, { pointer: looksOf(modal ?? body).pointer ?? true, keys: listening.length > 0 });
+  // Any element may cover all of the body, so the body itself is the last resort.
+  for (const { verb, plain } of pageWide) if (!plain && !modal && !actions.some((action) => action.verb === verb)) offer(verb, body, "page");
   for (const key of listening.length > 0 ? keysFor(listening) : []) offer("key", body, "window", key);
   return { actions, state, reachable: ({ element }) => !overlays.some((overlay) => covers(overlay, element)) };
 }

@@ -34,6 +34,8 @@ interface PageRules {
   doubt(text: string, frames: string[]): string | undefined;
   /** What to say of a name that is not defined. */
   advise(name: string): string;
+  /** What is known to have caused an error. */
+  cause(text: string): string | undefined;
 }
 
 const maxWarnings = 50;
@@ -42,6 +44,8 @@ export const check = {
   phase: "load" as Phase,
   /** What --interact is doing, as the start of a message. */
   step: "",
+  /** Whether a request had no answer when the step began. */
+  pending: false,
   /** The words of the artifact's code, among which a misspelt name's original may be. */
   words: [] as string[],
   /** Whether the artifact imports what it uses. */
@@ -124,6 +128,14 @@ export function blameOurselves(error: unknown): boolean {
   } else if (inLibrary && (/^(Unknown pseudo|Pseudo-elements)/.test(text) || (inBrowser(frames[0]) && /^TypeError: (?!Failed to)/.test(text)))) {
     // What our browser throws on purpose is worded as Chrome words it.
     conclude("inconclusive", { message: `The in-memory DOM could not do what was asked of it (${text}).`, stack });
+  } else if (/^Could not load (html2canvas|dompurify|canvg)/.test(text)) {
+    lacking("jsPDF's drawing of HTML and SVG", stack);
+  } else if (inLibrary && frames[0].includes("(kit-scripts") && /PNG|JPEG|addImage/.test(text)) {
+    conclude("inconclusive", { message: `${text}. This may come of a picture, since none is loaded or drawn here.`, stack });
+  } else if (inLibrary && !check.page && frames[0].includes("(kit-scripts") && /^TypeError|NaN/.test(text)) {
+    conclude("inconclusive", { message: `${text}. This may come of a library that needs more of a browser than is here.`, stack });
+  } else if (check.pending && /^TypeError: .*\b(of|is|was) (undefined|null)\b/.test(text)) {
+    conclude("inconclusive", { message: `${text}. This may come of a request that has had no answer here, which a fixture would give.`, stack });
   } else if (check.page?.doubt(text, frames)) {
     conclude("inconclusive", { message: `${text}. ${check.page.doubt(text, frames)}`, stack });
   } else {
@@ -137,6 +149,8 @@ function explain(text: string, stack: string): string {
   if (/^TypeError: .*not a function/.test(text) && /^ *at react_stack_bottom_frame.*\n.*\n *at commitHookEffectListUnmount/.test(stack)) {
     return "TypeError: an effect's clean-up is not a function. An effect must not be async, or return anything but a function.";
   }
+  const cause = check.page?.cause(text);
+  if (cause) return `${text}. ${cause}`;
   const name = /^ReferenceError: (\S+) is not defined$/.exec(text)?.[1];
   if (!name) return text.replace(/^ReferenceError: (\S+) is not initialized$/, "ReferenceError: Cannot access '$1' before initialization");
   if (check.page) return `${text}.${check.page.advise(name)}`;

@@ -5,9 +5,12 @@ import { native } from "../../../core/native";
 import { judged } from "../app/judge";
 import { linked } from "../app/link";
 import { Boundary, loadSubject, subject } from "../app/subject";
+import { locales } from "../browser/locales";
+import { gaveMadeUp } from "../browser/madeup";
 import { markup, startTag } from "../browser/markup";
 import { page } from "../browser/page";
 import { recordStill, takeStill } from "../canvas/still";
+import { unknownPackages } from "../fault";
 import { definitionOf, findDispatcher } from "../fiber";
 import { noComponent } from "../load";
 import { versions, versionsOf } from "../modules";
@@ -18,7 +21,7 @@ import { caught, check, conclude, lacking, uncaught, warn, type Finding } from "
 import { answerFrom, type Fixtures } from "./fixtures";
 import { interact, stopped } from "./interact";
 import { runningLoop } from "./loop";
-import { loadPage, pageNodes, pageVersions } from "./page";
+import { loadPage, pageNodes, pageVersions, warnOfMissing } from "./page";
 import { pace, settle, type Steps } from "./settle";
 import { findings, inspect, watch, watchBackend } from "./shown";
 
@@ -75,6 +78,12 @@ export function* mount(Artifact: ComponentType): Steps {
       </Mounted>
     </Providers>,
   );
+  yield* runTimers();
+}
+
+/** Finishes the first render, and runs the timers. One that draws much in each frame has shown by its first few that it works. */
+function* runTimers(): Steps {
+  pace.mayRest = pace.timed;
   yield* settle(horizonMs);
 }
 
@@ -124,7 +133,7 @@ function* run(options: Options): Steps {
     check.phase = "render";
     yield* settle(0);
     check.phase = "effect";
-    yield* settle(horizonMs);
+    yield* runTimers();
   } else if (loaded.component) {
     yield* mount(loaded.component);
     if (check.phase === "render") warn("The root stayed suspended, so nothing was mounted. A Suspense boundary or a fixture would show more.");
@@ -170,6 +179,7 @@ function result(finding: Finding | undefined): string {
   // What is above the artifact is ours.
   const ours = finding?.components.findLastIndex((place) => place.name === Mounted.name) ?? -1;
   if (ours >= 0) finding?.components.splice(ours);
+  if (check.page) warnOfMissing();
   const warnings = [...check.warnings.values()];
   return JSON.stringify({ ...finding, ...still, cutShort, warnings, libraries: check.page ? pageVersions() : versionsOf(imported), markup: firstMarkup, markupDropped: firstMarkup === null });
 }
@@ -182,6 +192,11 @@ Object.assign(native.entries, {
     pace.promptUntil = options.promptUntil ?? -1;
     pace.timed = options.timed ?? false;
     watchBackend();
+    unknownPackages.spared = true;
+    locales.replaced = (lacked, used) => {
+      warn(`This check lacks ${lacked}, and used ${used}.`);
+      gaveMadeUp(`${lacked}, for which ${used} stands in`);
+    };
     begin(options.page === undefined ? run(options) : runPage(options.page, options));
   },
 

@@ -7,7 +7,7 @@ import { lineOfElement } from "./origin";
 import { Plan, Rank } from "./plan";
 import { sampleFor, type Field } from "./samples";
 import { pace, rest, settle, type Steps } from "./settle";
-import { inspect } from "./shown";
+import { inspect, watch } from "./shown";
 
 const maxSteps = 150;
 /** The virtual time after a step: long enough for a pretended request, or for a debounce or a tooltip. */
@@ -81,6 +81,7 @@ export function* interact(): Steps {
     const line = choice && lineOfElement(choice.action.element);
     const [words, work] = choice ? perform(choice.action) : ["pressing Escape", strike("Escape")];
     check.step = `Step ${finished + 1}, ${words}: `;
+    check.pending = watch.waiting > 0;
     yield* work;
     const isSlow = choice?.action.verb === "click" || choice?.action.verb === "enter";
     yield* settle(pace.restless ? restlessPause : isSlow ? longPause : shortPause);

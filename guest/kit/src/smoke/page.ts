@@ -4,18 +4,20 @@ import { clock } from "../browser/clock";
 import { define } from "../browser/define";
 import { suggest } from "../fault";
 import { libraryOf, loaded } from "../html/libraries";
+import { missing } from "../html/missing";
 import { finishLoading, finishParsing, openPage, unread } from "../html/open";
 import { babel } from "../html/scripts";
 import { source } from "../html/source";
 import { artifactFile } from "../program";
-import { check } from "./finding";
+import { check, conclude, warn } from "./finding";
 import { pace, settle, type Steps } from "./settle";
+import { showsAnything } from "./shown";
 
 /** Libraries whose few functions have stayed the same, so that only an error inside them may come of a version. */
-const steady = /^(lucide|canvas-confetti|papaparse|xlsx|aos|jquery|sortablejs|dompurify|feather-icons)$/;
+const steady = /^(lucide|canvas-confetti|papaparse|xlsx|aos|jquery|sortablejs|dompurify|feather-icons|diff|jspdf|jszip|qrcode|chartjs-plugin-zoom)$/;
 
 /** Libraries that lean on layout, pixels and rare APIs, so that a slip inside one may be our browser's. */
-const measures = /^(echarts|leaflet|p5|sweetalert2|swiper)$/;
+const measures = /^(echarts|leaflet|p5|sweetalert2|swiper|flatpickr|hammerjs|howler|jspdf|qrcodejs)$/;
 
 /** No version of a library defines a name of the page's, or finds an element that isn't there. */
 const plainFault = /^ReferenceError|^TypeError: .*\b(of|is|was) null\b|is not a valid selector|read-only|to constant/;
@@ -23,7 +25,14 @@ const plainFault = /^ReferenceError|^TypeError: .*\b(of|is|was) null\b|is not a 
 const builtIns = ["Map", "Set", "Symbol", "Array", "Object", "String", "Number", "Date", "Error", "Promise", "Proxy", "Math", "JSON"];
 const originals = builtIns.map((name): unknown => Reflect.get(globalThis, name));
 
+/** Says which script that its host doesn't have would have defined what an error names. */
+function cause(text: string): string | undefined {
+  const [url, gone] = [...missing.gone].find(([, { name }]) => new RegExp(`\\b${name.replace(/\W/g, "")} is not (defined|a constructor)`).test(text)) ?? [];
+  return gone && `"${url}" does not exist: ${gone.why}.`;
+}
+
 function doubt(text: string, frames: string[]): string | undefined {
+  if (cause(text)) return undefined;
   const inPage = frames.length === 0 || frames[0].includes(artifactFile);
   if (babel.lowered && /is not initialized|before initialization|^SyntaxError: redeclaration/.test(text)) return "Babel may rewrite the declarations so that this works.";
   if (unread.sheet && check.step) return `The style sheet "${unread.sheet}" is not read, and may hide what was used.`;
@@ -63,17 +72,27 @@ function tickOnReading(): void {
 
 /** Opens a page, and runs its timers for `ms`. */
 export function* loadPage(text: string, ms: number): Steps {
-  check.page = { doubt, advise };
+  check.page = { doubt, advise, cause };
   check.imports = true;
   paceFrames();
   tickOnReading();
   yield* openPage(text);
+  // A page that draws much in each frame or timer has shown by its first few that it works.
+  pace.mayRest = pace.timed;
   yield* settle(0);
   yield* finishLoading();
   check.phase = "effect";
-  // A page that draws much in each frame has shown by its first few that it works.
-  pace.mayRest = pace.timed;
   yield* settle(ms);
+  const [lacked] = missing.lacked;
+  if (lacked && !(document.body && showsAnything(document.body))) {
+    conclude("inconclusive", { message: `The page shows nothing without the script "${lacked[0]}", which is not in the render kit.`, line: lacked[1] });
+  }
+}
+
+/** Warns of the scripts that were not run. */
+export function warnOfMissing(): void {
+  for (const [url, line] of missing.lacked) warn(`The script "${url}" is not in the render kit, and was not run.`, line);
+  for (const [url, { line, why }] of missing.gone) warn(`The script "${url}" does not exist: ${why}.`, line);
 }
 
 /** What shows of the page, even if a fault ended its opening. */

@@ -46,8 +46,7 @@ export function* settle(ms: number, done: () => boolean = () => false): Steps {
     if (prompt && pace.doubtsLateFrames) frames = 0;
     clock.frameGap = Math.min(16 * 4 ** Math.max(frames - pace.promptFrames, 0), 2 * throttled);
     // React's tasks are due at once, so a chain of updates that never ends gets no rest.
-    const due = pace.mayRest ? clock.nextDue() : Infinity;
-    if (due > clock.now && due <= until) yield* rest();
+    if (pace.mayRest && !clock.hasTask() && clock.nextDue() <= until) yield* rest();
     const kind = clock.runNext(until);
     if (kind !== "task") loopEnded();
     if (!kind) {

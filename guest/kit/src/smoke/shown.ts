@@ -39,13 +39,13 @@ export function watchBackend(): void {
     return call(...args).finally(() => watch.waiting--);
   };
   Object.assign(backend, { tool: counted(backend.tool), fetch: counted(backend.fetch) });
-  page.inert = (what) => void (what.startsWith("window.") && watch.waiting++);
+  page.inert = (what) => void (/^(window\.|The package)/.test(what) && watch.waiting++);
 }
 
 const drawn = new Set("img svg canvas video audio iframe object embed input textarea select button progress meter hr".split(" "));
 
 // This and findJunk keep their own stacks: a page may be deeper than the engine's.
-function showsAnything(root: Element): boolean {
+export function showsAnything(root: Element): boolean {
   const next = [root.firstChild];
   while (next.length > 0) {
     const node = next.pop();
