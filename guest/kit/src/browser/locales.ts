@@ -50,8 +50,8 @@ for (const [owner, names] of takers) {
 
 const { localeCompare } = String.prototype;
 
-define(String.prototype, {
-  localeCompare(other: string, asked?: string, options?: Intl.CollatorOptions): number {
+const comparing = {
+  localeCompare(this: string, other: string, asked?: string, options?: Intl.CollatorOptions): number {
     refusals.handled = locales.replaced !== undefined;
     try {
       return localeCompare.call(this, other, asked && (choose(asked) as string), options);
@@ -63,4 +63,9 @@ define(String.prototype, {
       refusals.handled = false;
     }
   },
-});
+};
+
+/** Takes code that is about to run. Our localeCompare is slower than the engine's, so only code that names a locale for it gets ours. */
+export function noteComparisons(code: string): void {
+  if (code.includes("localeCompare") && /localeCompare\([^;\n]{1,80}["'`](?!en\b)[a-z]{2}(-[\w-]+)?["'`]/.test(code)) define(String.prototype, comparing);
+}

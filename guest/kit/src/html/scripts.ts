@@ -5,6 +5,7 @@ import { clock } from "../browser/clock";
 import { define } from "../browser/define";
 import { noteGuards } from "../browser/guards";
 import { runText } from "../browser/handlers";
+import { noteComparisons } from "../browser/locales";
 import { guarded, page } from "../browser/page";
 import { isSpared, LoadError } from "../fault";
 import { addImportMap } from "./imports";
@@ -82,6 +83,7 @@ export function* runScript(script: Element): Generator<void, void> {
   const url = script.getAttribute("src");
   setCurrent(kind === "module" ? null : script);
   noteGuards(script.textContent ?? "");
+  noteComparisons(script.textContent ?? "");
   guarded(() => {
     if (kind === "importmap") addImportMap(script.textContent ?? "", lineOfTag(script));
     else if (url !== null) return url && loadFrom(script, url, kind);

@@ -5,7 +5,7 @@ import { native } from "../../../core/native";
 import { judged } from "../app/judge";
 import { linked } from "../app/link";
 import { Boundary, loadSubject, subject } from "../app/subject";
-import { locales } from "../browser/locales";
+import { locales, noteComparisons } from "../browser/locales";
 import { gaveMadeUp } from "../browser/madeup";
 import { markup, startTag } from "../browser/markup";
 import { page } from "../browser/page";
@@ -119,6 +119,7 @@ function takeMarkup(most: number): string | null {
 function* run(options: Options): Steps {
   const program = takeProgram();
   check.words = program.words;
+  noteComparisons(String(program.body));
   imported = program.imports.map((entry) => entry.from);
   check.imports = imported.some((from) => from !== "react/jsx-dev-runtime");
   let loaded: { component?: ComponentType } | undefined;
