@@ -14,6 +14,9 @@ const htmlTags = `a abbr address article aside b bdi bdo blockquote br button ca
 	option output p pre progress q rp rt ruby s samp search section select small span strong sub
 	summary sup table tbody td textarea tfoot th thead time tr u ul var wbr`
 
+// What a live page adds. It never puts a dialog in the top layer, and the rest only style their text.
+const liveTags = `dialog big center font strike tt`
+
 // The SVG tags, for drawing only. Absent on purpose: a, image and feImage (URLs), foreignObject
 // (HTML again), animate and set (they rewrite attributes), and use (it multiplies nodes past any cap).
 const svgTags = `svg g defs title desc path rect circle ellipse line polyline polygon text tspan
@@ -70,6 +73,8 @@ var attrRows = []attrRow{
 	{"img", image, `src`},
 	{"img", plain, `alt width height`},
 	{"img", inert, `loading decoding`},
+	{"font", plain, `color face size`},
+	{"caption div h1 h2 h3 h4 h5 h6 p tr", plain, `align`},
 	{"form", plain, `novalidate`},
 	{"form", inert, `name`},
 	// A bare name would shadow a property of its form, and could join a host page's radio group.
@@ -176,7 +181,7 @@ func words(list string) set {
 func (s set) has(word string) bool { return s[word] != "" }
 
 type index struct {
-	html, svg, textOnly, void, inputTypes          set
+	html, live, svg, textOnly, void, inputTypes    set
 	references, refused, functions, classFunctions set
 	atRules, selectors, sheetFunctions             set
 	previewSVG, previewAttrs, referring, unseen    set
@@ -185,7 +190,7 @@ type index struct {
 
 var allowed = sync.OnceValue(func() *index {
 	x := &index{
-		html: words(htmlTags), svg: words(svgTags), textOnly: words(textOnlyTags), void: words(voidTags),
+		html: words(htmlTags), live: words(liveTags), svg: words(svgTags), textOnly: words(textOnlyTags), void: words(voidTags),
 		inputTypes: words(inputTypes), references: words(referenceProperties), refused: words(refusedProperties),
 		functions: words(cssFunctions), classFunctions: words(classFunctions), attrs: map[[2]string]attr{},
 		atRules: words(atRules), selectors: words(selectorFunctions), sheetFunctions: words(sheetFunctions),

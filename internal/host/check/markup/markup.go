@@ -25,7 +25,7 @@ const IDPrefix = "cb-"
 type Policy struct {
 	// ImageOrigins lists where images may come from, each as [Origin] gives it.
 	ImageOrigins []string
-	// Live keeps what only a live page can show: links to "#id", and <dialog>, which it never puts in the top layer.
+	// Live keeps what only a live page can show: a few more tags, and links to "#id" or to nowhere.
 	Live bool
 	// Canvas allows an empty canvas with no size: package canvas checks its size and its picture.
 	Canvas bool
@@ -65,7 +65,7 @@ func (p Policy) Element(in Context, tag string, attrs []Attr) Element {
 		e.Tag, e.Inside = x.svg[lower], SVG
 	case in == HTML && lower == "canvas" && p.Canvas:
 		e.Tag, e.Inside = lower, Void
-	case in == HTML && lower == "dialog" && p.Live:
+	case in == HTML && x.live.has(lower) && p.Live:
 		e.Tag = lower
 	case in == HTML:
 		e.Tag = x.html[lower]
@@ -161,6 +161,10 @@ func (p Policy) value(a attr, given string) (value string, keep bool, why string
 		}
 		if IsLink(given) {
 			return given, true, ""
+		}
+		// It still looks and acts like a link, as a router needs. A click that nothing prevents is refused as an offer.
+		if u, ok := parseURL(given); ok && p.Live && slices.Contains([]string{"", "tel", "sms"}, u.Scheme) {
+			return "#" + IDPrefix, true, ""
 		}
 		return "", false, "a link must be http, https or mailto"
 	case image:
