@@ -43,6 +43,8 @@ type Component struct {
 	lastWake time.Time
 	called   int
 	overdue  entryTimer
+	// unsettled is set while the page has a change from the middle of an entry, and not its end.
+	unsettled bool
 	// lastSerial is closed when the latest call that is not concurrent has ended.
 	lastSerial chan struct{}
 
@@ -92,7 +94,7 @@ func (c *Component) boot(ctx context.Context, start func() (*check.Conn, error))
 		return err
 	}
 	c.checker = live.New(c.worker, markup.Policy{ImageOrigins: c.options.ImageOrigins}, c.options.Budgets.MemoryBytes)
-	c.worker.Offer = c.offer
+	c.worker.Offer, c.worker.Measure = c.offer, c.measure
 	context.AfterFunc(c.life, func() {
 		c.worker.Close()
 		<-c.worker.Done()

@@ -19,6 +19,7 @@ const (
 // A display is a page's screen, and how far its painting has got. Nil is that of a component with no page.
 type display struct {
 	screen *wire.Screen
+	gauge  *gauge
 
 	mu        sync.Mutex
 	unpainted int
@@ -28,7 +29,12 @@ type display struct {
 }
 
 func newDisplay(r *http.Request) *display {
-	return &display{screen: parseScreen(r.URL.Query().Get("screen"))}
+	query := r.URL.Query()
+	screen := parseScreen(query.Get("screen"))
+	if screen != nil {
+		screen.Measures = query.Has("measures")
+	}
+	return &display{screen: screen, gauge: newGauge()}
 }
 
 // parseScreen gives nil for what is no screen, and the component then has the kit's guess.

@@ -29,15 +29,23 @@ type Answer struct {
 	Text string `json:"text"`
 }
 
-// An entryTimer ends an entry that is past its budget. It stands still while a person is asked.
+// An entryTimer ends an entry that is past its budget. It stands still while a person or the page is asked.
 type entryTimer struct {
 	*time.Timer
 	due time.Time
+	// spare is how much longer the entry may wait for the page's measurements.
+	spare time.Duration
+}
+
+// resume starts a timer that was stopped for so long.
+func (t *entryTimer) resume(waited time.Duration) {
+	t.due = t.due.Add(waited)
+	t.Reset(time.Until(t.due))
 }
 
 // startEntry calls late when the budget is spent, unless the timer is stopped.
 func (c *Component) startEntry(budget time.Duration, late func()) *time.Timer {
-	c.overdue = entryTimer{time.AfterFunc(budget, late), time.Now().Add(budget)}
+	c.overdue = entryTimer{time.AfterFunc(budget, late), time.Now().Add(budget), budget}
 	return c.overdue.Timer
 }
 
@@ -68,8 +76,7 @@ func (c *Component) offer(sent wire.Offer) (wire.Answer, time.Duration) {
 	waited := time.Since(asked)
 	cancel()
 	watching.Wait()
-	c.overdue.due = c.overdue.due.Add(waited)
-	c.overdue.Reset(time.Until(c.overdue.due))
+	c.overdue.resume(waited)
 	return wire.Answer{OK: answer.OK, Text: clip.Marked(answer.Text, wire.MaxAnswer, "")}, waited
 }
 
@@ -104,10 +111,15 @@ func (p *page) queue(event pageEvent) {
 		return
 	default:
 	}
-	select {
-	case p.events <- event:
-	case p.overflow <- struct{}{}:
-	case <-p.ctx.Done():
+	for {
+		select {
+		case p.display.gauge.stalled <- struct{}{}:
+			continue
+		case p.events <- event:
+		case p.overflow <- struct{}{}:
+		case <-p.ctx.Done():
+		}
+		return
 	}
 }
 

@@ -36,12 +36,16 @@ type pageMessage struct {
 	Offer   *Offer        `json:"offer,omitempty"`
 	Scrolls []wire.Scroll `json:"scrolls,omitempty"`
 	Claims  *wire.Claims  `json:"claims,omitempty"`
+
+	Midway   bool           `json:"midway,omitempty"`
+	Question *wire.Question `json:"question,omitempty"`
+	Settled  bool           `json:"settled,omitempty"`
 }
 
 // empty reports whether an entry left the page with nothing to do.
 func (m pageMessage) empty() bool {
 	return len(m.Set)+len(m.Gone)+len(m.Unused)+len(m.Violations)+len(m.Error)+len(m.Draw) == 0 && m.Focus == 0 && m.Watch == nil &&
-		len(m.Scrolls) == 0 && m.Claims == nil && m.Styles == nil
+		len(m.Scrolls) == 0 && m.Claims == nil && m.Styles == nil && !m.Settled
 }
 
 // pageEvent is WireEvent in protocol.ts. The guest gets these fields and no others.
@@ -63,12 +67,12 @@ type pageEvent struct {
 		Y      float64 `json:"y"`
 		Width  float64 `json:"width"`
 		Height float64 `json:"height"`
-		// Content is the size inside the padding.
-		Content *[2]float64 `json:"content,omitempty"`
 	} `json:"boxes,omitempty"`
 	Gesture *gesture `json:"gesture,omitempty"`
 	// Answer stands alone: it is no event, and goes to the dialog that is open.
 	Answer *Answer `json:"answer,omitempty"`
+	// Layouts stands alone too, and answers a question.
+	Layouts json.RawMessage `json:"layouts,omitempty"`
 }
 
 // A page is one connection. It has one component, and ends it by closing.
@@ -181,6 +185,9 @@ func (p *page) read() {
 		var event pageEvent
 		if err = json.Unmarshal(data, &event); err == nil && event.Answer != nil {
 			p.answered(*event.Answer)
+			continue
+		} else if err == nil && event.Layouts != nil {
+			p.display.gauge.answered(event.Layouts)
 			continue
 		} else if err == nil && event.Type == drawnType {
 			p.display.painted()

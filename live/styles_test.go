@@ -42,6 +42,8 @@ func TestWhatHasNoEffectIsAViolation(t *testing.T) {
 		`export default () => <p onTransitionEnd={() => {}}>a</p>`:                                               "transitionend event is not relayed",
 		`<!doctype html><p onanimationend="f()">a</p>`:                                                           "animationend event is not relayed",
 		`<!doctype html><p>a</p><script>document.addEventListener("copy", () => {})</script>`:                    "copy event is not relayed",
+		`<!doctype html><p id=a>a</p><script>a.animate([], 1)</script>`:                                          "element.animate()",
+		`export default () => <p ref={(p) => void p?.animate([], 1)}>a</p>`:                                      "element.animate()",
 		`<!doctype html><input autofocus>`:                                                                       "focus",
 		`<!doctype html><style>dialog::backdrop { color: red }</style><p>a</p>`:                                  `"::backdrop" has no effect`,
 		`<!doctype html><body onload="a = 1"><script>addEventListener("load", () => {})</script>`:                "",

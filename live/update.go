@@ -26,6 +26,7 @@ func (c *Component) absorb(sent wire.Update) *Stopped {
 	c.waiting = u.Waiting
 	c.mu.Unlock()
 	message.Draw = u.Draw
+	message.Settled, c.unsettled = c.unsettled, false
 	c.options.display.sent(u.Draw)
 	if c.show != nil && !message.empty() {
 		c.show(message)

@@ -56,6 +56,8 @@ type Screen struct {
 	Width  int     `json:"width"`
 	Height int     `json:"height"`
 	Ratio  float64 `json:"ratio"`
+	// Measures says that the page answers a Question.
+	Measures bool `json:"measures"`
 }
 
 // Update is what an entry did.

@@ -67,4 +67,6 @@ type Claims struct {
 	ContextMenu int32 `json:"contextmenu"`
 	Wheel       int32 `json:"wheel"`
 	TouchMove   int32 `json:"touchmove"`
+	// Press is no element: it numbers the last press that is to select no text.
+	Press int64 `json:"press"`
 }

@@ -59,7 +59,7 @@ func PhaseOf(request string) Phase {
 	case KindVersions:
 		return allow(MaxMarkup, KindVerdict)
 	case KindMount, KindProps, KindEvent, KindReply, KindWake, KindMore:
-		return allow(MaxLiveMessage, KindUpdate, KindFailed, KindOffer)
+		return allow(MaxLiveMessage, KindUpdate, KindFailed, KindOffer, KindMeasure)
 	case KindBuild:
 		return allow(ChunkBytes, KindLook, KindRead, KindList, KindChunk, KindFailed)
 	case KindNext:

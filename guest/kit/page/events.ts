@@ -32,26 +32,23 @@ export interface Wiring {
 
 export class Events {
   private seq = 0;
-  private acked = 0;
+  /** The last event whose effects the page has. */
+  acked = 0;
   private sentAt = 0;
   /** The latest pointer movement that is not yet sent, and the element that the guest thinks is hovered. */
   private move?: WireEvent;
   private hovered?: number;
-  private resized = new Set<Element>();
+  private resized = false;
   private rest?: number;
   private before?: string;
-  private readonly contents = new WeakMap<Element, Box["content"]>();
   readonly keys: Keys;
   /** The last event by which the user moved the focus, and whether the page is moving it now. */
   private userFocused = 0;
   private focusing = false;
   /** Where the component wanted the focus, before it had been given it. */
   private wantedFocus?: number;
-  private readonly sizes = new ResizeObserver((entries) => {
-    for (const { target, contentRect } of entries) {
-      this.resized.add(target);
-      this.contents.set(target, [contentRect.width, contentRect.height]);
-    }
+  private readonly sizes = new ResizeObserver(() => {
+    this.resized = true;
     this.whenIdle();
   });
 
@@ -68,8 +65,7 @@ export class Events {
       send: (event) => this.send(event),
       whenIdle: () => this.whenIdle(),
       fieldsOf: (event) => this.plainFields(event),
-      boxesAround: (id) => this.boxesAround(id),
-      boxes: (elements) => this.boxes(elements),
+      boxOf: (id) => this.boxOf(id),
     });
     root.addEventListener("beforeinput", ({ target }) => {
       const field = target as HTMLInputElement;
@@ -85,6 +81,7 @@ export class Events {
   /** Follows the sizes of these elements, and of the component as a whole. */
   watch(ids: number[]): void {
     this.sizes.disconnect();
+    this.sizes.observe(this.wiring.box);
     for (const id of [ROOT, ...ids]) {
       const element = this.wiring.view.element(id);
       if (element) this.sizes.observe(element);
@@ -184,9 +181,10 @@ export class Events {
     if (event.type === "input") [wire.before, this.before] = [this.before, undefined];
     if (event instanceof MouseEvent) this.gestures.flush();
     if (event instanceof MouseEvent) this.sendMove();
-    if (event instanceof MouseEvent || event.type === "keydown") wire.boxes = this.gestures.boxesFor(wire);
+    if (event instanceof MouseEvent) wire.boxes = this.boxOf(target);
     if (event instanceof KeyboardEvent) this.keys.note(event, wire, element, this.seq + 1);
     this.send(wire);
+    if (event.type === "pointerdown") this.gestures.pressed(this.seq);
     if (event.type === "focusin") this.userFocused = this.seq;
     if (event.type === "keydown" && wire.key === "Enter" && !(event as KeyboardEvent).isComposing) this.submitIfBehind(element, target);
     if (wire.value !== undefined || wire.checked !== undefined) this.wiring.fields.edit(field, this.seq);
@@ -209,8 +207,8 @@ export class Events {
   /** Sends what can wait, and be merged, until the component has nothing else to do. */
   private whenIdle(): void {
     if (this.acked < this.seq || this.rest !== undefined) return;
-    if (this.resized.size > 0) this.send({ type: "resize", target: ROOT, boxes: this.boxes([...this.resized]) });
-    this.resized.clear();
+    if (this.resized) this.send({ type: "resize", target: ROOT, boxes: this.boxOf(ROOT) });
+    this.resized = false;
     this.gestures.flush();
     this.sendMove();
   }
@@ -221,27 +219,16 @@ export class Events {
     this.move = undefined;
     const now = move.type === "pointerout" ? undefined : move.target;
     if (now !== hovered && hovered) this.send({ ...move, type: "pointerout", target: hovered, related: now });
-    if (now !== hovered && now) this.send({ ...move, type: "pointerover", related: hovered, boxes: this.boxesAround(now) });
-    if (now) this.send({ ...move, boxes: this.boxesAround(now) });
+    if (now !== hovered && now) this.send({ ...move, type: "pointerover", related: hovered, boxes: this.boxOf(now) });
+    if (now) this.send({ ...move, boxes: this.boxOf(now) });
     this.hovered = now;
   }
 
-  /** The guest has no layout, so it is told where the target and its ancestors are. */
-  private boxesAround(id: number): Box[] {
-    const path: Element[] = [];
-    for (let at: Element | null | undefined = this.wiring.view.element(id); at; at = at.parentElement) path.push(at);
-    return this.boxes(path);
-  }
-
-  private boxes(elements: Element[]): Box[] {
+  /** Where an event's target is, for its offsets. To the guest, the root is the window. */
+  private boxOf(id: number): Box[] {
     const corner = this.wiring.box.getBoundingClientRect();
-    return elements.flatMap((element) => {
-      const id = this.wiring.view.id(element);
-      if (id === undefined || !element.isConnected) return [];
-      // To the guest, the root is the window.
-      const { x, y, width, height } = id === ROOT ? corner : element.getBoundingClientRect();
-      return [{ id, x: x - corner.x, y: y - corner.y, width, height, content: id === ROOT ? undefined : this.contents.get(element) }];
-    });
+    const rect = id === ROOT ? corner : this.wiring.view.element(id)?.getBoundingClientRect();
+    return rect ? [{ id, x: rect.x - corner.x, y: rect.y - corner.y, width: rect.width, height: rect.height }] : [];
   }
 
   private send(event: WireEvent): void {

@@ -24,6 +24,12 @@ export class Fields {
     this.stale.add(element);
   }
 
+  /** The component's text for a field, if it shows another. */
+  valueInstead(field: HTMLTextAreaElement): string | undefined {
+    const value = this.wanted.get(field)?.value;
+    return value === field.value ? undefined : value;
+  }
+
   forget(element: Element): void {
     this.wanted.delete(element as Field);
     this.stale.delete(element as Field);
@@ -60,6 +66,11 @@ export class Fields {
   }
 }
 
+/** A field that grows with its text scrolls to the caret while it waits for the component. In a browser it would not have had to. */
+export function unscroll(element: Element): void {
+  if (element instanceof HTMLTextAreaElement && element.isConnected && element.scrollHeight <= element.offsetHeight) element.scrollTop = 0;
+}
+
 function isRadio(element: Element): element is HTMLInputElement {
   return element instanceof HTMLInputElement && element.type === "radio";
 }
@@ -72,4 +83,5 @@ function setValue(field: HTMLInputElement | HTMLTextAreaElement, value: string):
   field.value = value;
   // What follows the caret is what a reformatting or a refusal leaves alone.
   if (caret !== null) field.setSelectionRange(Math.max(0, value.length - after), Math.max(0, value.length - after));
+  unscroll(field);
 }

@@ -3,7 +3,6 @@ import { type Box, type Claims, type Finger, type Gesture, ROOT, type WireEvent 
 import type { Wiring } from "./events";
 
 const MAX_TOUCHES = 10;
-const MAX_LANDMARKS = 50;
 /** Marks a drag as this page's own. It carries nothing else. */
 const OURS = `application/x-cellblock-${Math.random().toString(36).slice(2)}`;
 
@@ -13,12 +12,13 @@ export interface Outlet {
   whenIdle(): void;
   /** A mouse event's plain fields. */
   fieldsOf(event: Event): Partial<WireEvent>;
-  boxesAround(id: number): Box[];
-  boxes(elements: Element[]): Box[];
+  boxOf(id: number): Box[];
 }
 
 export class Gestures {
-  claims: Claims = { contextmenu: 0, wheel: 0, touchmove: 0 };
+  private claims: Claims = { contextmenu: 0, wheel: 0, touchmove: 0, press: 0 };
+  /** The last press's number, and whether it has begun to select text. */
+  private press = { seq: -1, selects: false };
   /** The latest of each stream that is not yet sent, by its type and, but for a drag, its target. */
   private readonly waiting = new Map<string, WireEvent>();
 
@@ -32,6 +32,8 @@ export class Gestures {
         for (const type of types) edge.addEventListener(type, listener, { passive: false, capture: type === "scroll" || type === "toggle" });
       };
       on(["scroll"], (event) => this.scroll(event));
+      on(["selectstart"], () => (this.press.selects = true));
+      on(["pointermove", "pointerup"], () => this.unselect());
       on(["toggle"], (event) => this.toggle(event));
       on(["wheel"], (event) => this.wheel(event));
       on(["contextmenu"], (event) => this.menu(event));
@@ -40,16 +42,25 @@ export class Gestures {
     }
   }
 
+  claim(claims: Claims): void {
+    this.claims = claims;
+    this.unselect();
+  }
+
+  pressed(seq: number): void {
+    this.press = { seq, selects: false };
+  }
+
+  /** The browser began to select before it could hear that the press was the component's. */
+  private unselect(): void {
+    const { seq, selects } = this.press;
+    if (selects && seq === this.claims.press && !this.wiring.host.shadowRoot?.activeElement?.matches(":read-write")) getSelection()?.removeAllRanges();
+  }
+
   flush(): void {
     const events = [...this.waiting.values()];
     this.waiting.clear();
-    for (const event of events) this.outlet.send({ ...event, boxes: this.boxesFor(event) });
-  }
-
-  /** A menu measures the page's sections, to follow them as they scroll and to go to one on a click. */
-  boxesFor({ type, target }: WireEvent): Box[] {
-    const landmarks = type === "scroll" || type === "click" ? [...this.wiring.root.querySelectorAll("section, [id]:not(svg *)")] : [];
-    return [...this.outlet.boxesAround(target), ...this.outlet.boxes(landmarks.slice(0, MAX_LANDMARKS))];
+    for (const event of events) this.outlet.send({ ...event, boxes: this.outlet.boxOf(event.target) });
   }
 
   private describe(event: Event, gesture: Gesture = {}): WireEvent {

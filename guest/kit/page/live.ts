@@ -5,6 +5,7 @@ import { afterPainting, Canvases } from "./canvas";
 import { Events } from "./events";
 import { Fields } from "./fields";
 import pageCSS from "./live.css";
+import { measure } from "./measure";
 import { scroll } from "./scrolling";
 import { sheetOf, Sheets } from "./sheets";
 import { newCompiler } from "./tailwind";
@@ -40,6 +41,7 @@ async function connect(): Promise<() => void> {
 
   const address = new URL(location.href.replace(/^http/, "ws").replace(/#.*/, ""));
   address.searchParams.set("screen", [box.clientWidth, box.clientHeight, devicePixelRatio].join());
+  address.searchParams.set("measures", "");
   const socket = new WebSocket(address);
   const told = new Set<string>();
   const canvases = new Canvases((what) => told.has(what) || (told.add(what), listViolations([what])));
@@ -47,7 +49,8 @@ async function connect(): Promise<() => void> {
   const view = new View(host, sheets, fields, canvases);
   const send = (event: object) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(event));
   const tell = (text: string) => void (part("error").textContent = text);
-  const events = new Events({ host, root, box, view, fields, send, tell, offer });
+  const wiring = { host, root, box, view, fields, send, tell, offer };
+  const events = new Events(wiring);
   const bar = new Bar(host, (answer) => send({ answer }), (what) => listViolations([what]));
   const stop = (why: string) => {
     bar.stop();
@@ -57,15 +60,30 @@ async function connect(): Promise<() => void> {
     if (document.body.dataset.state !== "stopped") say("stopped", why);
   };
 
+  const attach = () => {
+    if (host.isConnected) return;
+    box.replaceChildren(host);
+    events.watch([]);
+  };
+
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data as string) as PageMessage;
     // Asked before the delta, which may remove the element that has the focus.
     const focused = document.hasFocus() && shadow.activeElement !== null;
-    view.apply(message.set ?? [], message.gone ?? [], message.styles);
+    const { set = [], gone = [], styles, question } = message;
+    if (message.settled) view.endMidway();
+    if (!message.midway) view.apply(set, gone, styles);
+    else {
+      view.applyMidway(set, gone, styles, () => {
+        attach();
+        sheets.settle();
+        fields.sync(events.acked);
+        if (question) send({ layouts: measure(wiring, question) });
+      });
+    }
     if (message.draw) void canvases.draw(message.draw).then(() => afterPainting(() => send({ type: "drawn" })));
-    if (message.set && !host.isConnected) {
-      box.replaceChildren(host);
-      events.watch([]);
+    if ((message.settled || (message.set && !message.midway)) && document.body.dataset.state === "starting") {
+      attach();
       say("live");
     }
     sheets.settle();
@@ -74,7 +92,7 @@ async function connect(): Promise<() => void> {
     events.focus(message.focus, focused);
     events.keys.unused(message.unused ?? []);
     if (message.scrolls) scroll(view, host, message.scrolls);
-    if (message.claims) events.gestures.claims = message.claims;
+    if (message.claims) events.gestures.claim(message.claims);
     if (message.offer) bar.show(message.offer);
     if (message.violations) listViolations(message.violations);
     if (message.error) part("error").textContent = message.error;

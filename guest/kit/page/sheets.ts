@@ -152,8 +152,10 @@ export class Sheets {
     ];
     for (const [name, value] of lifts) style.setProperty(name, value, "important");
     const tag = (computed: CSSStyleDeclaration) => (computed === html ? "html" : "body");
+    // The default is left a keyword, from which monospace text gets its smaller size.
+    const size = rem === "16px" ? "" : `html { font-size: ${rem} !important }`;
     // An important rule in the first layer beats all others.
-    this.lifted.replaceSync(`@layer window { html { font-size: ${rem} !important } ${tag(scroller)} { overflow: visible !important }
+    this.lifted.replaceSync(`@layer window { ${size} ${tag(scroller)} { overflow: visible !important }
       ${moves ? "" : `${tag(painter)} { background: none !important }`} } ${still}`);
   }
 }

@@ -1,7 +1,7 @@
 // Shows checked deltas. Nothing here parses markup: elements are made one by one.
 import { ROOT, type Styles, type WireElement } from "../src/live/protocol";
 import type { Canvases } from "./canvas";
-import type { Fields } from "./fields";
+import { type Fields, unscroll } from "./fields";
 import type { Sheets } from "./sheets";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -18,6 +18,9 @@ export class View {
   private readonly elements = new Map<number, Shown>();
   private readonly ids = new WeakMap<EventTarget, number>();
   private readonly attrs = new WeakMap<Shown, Map<string, string>>();
+
+  /** The style that each element had before an entry that has not ended. */
+  private readonly earlier = new Map<Shown, string>();
 
   constructor(
     host: HTMLElement,
@@ -70,6 +73,38 @@ export class View {
     set.forEach((wire, i) => this.setKids(changed[i], wire.kids ?? []));
   }
 
+  /**
+   * Applies a delta from the middle of an entry, and lets `look` see it. Code often sets a style only to measure, as with
+   * `height: auto`. A browser would not paint that, so elements get their earlier styles back until the entry ends.
+   */
+  applyMidway(set: WireElement[], gone: number[], styles: Styles | undefined, look: () => void): void {
+    this.showStyles(true);
+    for (const { id } of set) {
+      const element = this.elements.get(id);
+      if (element && !this.earlier.has(element)) this.earlier.set(element, this.styleOf(element));
+    }
+    this.apply(set, gone, styles);
+    look();
+    this.showStyles(false);
+  }
+
+  /** Comes before an entry's last delta, whose transitions start from the styles that were measured. */
+  endMidway(): void {
+    if (this.showStyles(true)) this.sheets.html.getBoundingClientRect();
+    this.earlier.clear();
+  }
+
+  private styleOf(element: Shown): string {
+    return this.attrs.get(element)?.get("style") ?? "";
+  }
+
+  /** Says whether that changed any. */
+  private showStyles(latest: boolean): boolean {
+    const differing = [...this.earlier].filter(([element, style]) => style !== this.styleOf(element));
+    for (const [element, style] of differing) element.style.cssText = this.sheets.fit("style", latest ? this.styleOf(element) : style);
+    return differing.length > 0;
+  }
+
   private create({ id, tag, svg, attrs }: WireElement): Shown {
     const element = svg ? document.createElementNS(SVG, tag) : tag === "canvas" ? this.canvases.named(attrs ?? []) : document.createElement(tag);
     // Otherwise the browser would offer the user's saved addresses and cards.
@@ -89,6 +124,7 @@ export class View {
       // A browser connects to a link's host as soon as the link is pressed, so the real URL stays here.
       else element.setAttribute(name, name === "href" ? "#" : this.sheets.fit(name, value));
     }
+    if (old?.get("style") !== attrs.get("style")) unscroll(element);
     this.attrs.set(element, attrs);
   }
 

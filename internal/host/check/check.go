@@ -48,6 +48,8 @@ type Conn struct {
 	Library func(name string) error
 	// Offer puts something to a live component's user. The wait that it reports is added to the budget.
 	Offer func(wire.Offer) (answer wire.Answer, waited time.Duration)
+	// Measure puts a question to a live component's page, and waits as Offer does.
+	Measure func(wire.Measure) (answer json.RawMessage, waited time.Duration)
 	// OnPrint gets the text that was kept of a statement of that size.
 	OnPrint   func(path, text string, size int64)
 	OnSkipped func(count int64)
@@ -96,6 +98,10 @@ func (c *Conn) Ask(ctx context.Context, request ipc.Message, budget jail.Budget)
 		case wire.KindOffer:
 			var waited time.Duration
 			request, waited, err = c.tellOfOffer(answer)
+			deadline = deadline.Add(waited)
+		case wire.KindMeasure:
+			var waited time.Duration
+			request, waited, err = c.tellOfLayout(answer)
 			deadline = deadline.Add(waited)
 		default:
 			return answer, nil
@@ -150,6 +156,18 @@ func (c *Conn) tellOfOffer(question ipc.Message) (ipc.Message, time.Duration, er
 	}
 	answer, waited := c.Offer(offer)
 	return wire.Message(wire.KindAnswer, answer, nil), waited, nil
+}
+
+func (c *Conn) tellOfLayout(question ipc.Message) (ipc.Message, time.Duration, error) {
+	var m wire.Measure
+	if err := Decode(question.Kind, question.Blob, &m); err != nil {
+		return ipc.Message{}, 0, c.Lied(err)
+	}
+	answer, waited := c.Measure(m)
+	if answer == nil {
+		answer = []byte("null")
+	}
+	return ipc.Message{Kind: wire.KindMeasured, Blob: answer}, waited, nil
 }
 
 // Decode reads JSON from an answer of that kind. The error is one for Lied.

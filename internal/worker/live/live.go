@@ -144,6 +144,8 @@ func (c *Component) host(op string, args []string) string {
 		return strconv.FormatFloat(time.Since(c.mounted).Seconds()*1000, 'f', 1, 64)
 	case op == "offer" && len(args) == 1:
 		return c.offer(args[0])
+	case op == "measure" && len(args) == 1:
+		return c.measure(args[0])
 	case op == "loop" && len(args) == 1:
 		c.loops.hear(args[0])
 	case op == "line" && len(args) == 1:

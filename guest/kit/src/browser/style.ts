@@ -147,7 +147,12 @@ function layerOf(element: Element): string | undefined {
   return match ? match[1] + (match[2] ?? match[3]) : undefined;
 }
 
+/** A live page gives some values as its browser has them. */
+export const computed: { real?: (element: Element, name: string) => string | undefined } = {};
+
 function computedValue(element: HTMLElement, name: string): string {
+  const real = computed.real?.(element, name);
+  if (real !== undefined) return real;
   if (name === "width" || name === "height") return element.getBoundingClientRect()[name] + "px";
   if (name === "display") return displayOf(element);
   const own = resolved(element, name) || (name === "z-index" && layerOf(element)) || initial[name];

@@ -1,5 +1,7 @@
 // What a smoke render lets pass without a word, and a person would wait for in vain. Each use is a violation.
 import { define } from "../browser/define";
+import { ownAPIs } from "../browser/lacks";
+import { elementMembers } from "../browser/own";
 import { page } from "../browser/page";
 import { refuse } from "./outbox";
 
@@ -16,6 +18,7 @@ export function installAbsent(): void {
     ["wakeLock", navigator.wakeLock, "request"],
     ["Notification", Notification, "requestPermission"],
     ["element", Element.prototype, "requestFullscreen requestPointerLock"],
+    ["element", elementMembers, "animate showPopover togglePopover"],
     ["media", HTMLMediaElement.prototype, "play"],
   ];
   for (const [label, owner, names] of owners) {
@@ -29,6 +32,7 @@ export function installAbsent(): void {
       });
     }
   }
+  for (const owner of ["Element", "HTMLElement"]) for (const name of Object.getOwnPropertyNames(elementMembers)) ownAPIs.set(`${owner}.${name}`, () => Reflect.get(elementMembers, name));
   const { inert } = page;
   page.inert = (what) => (report(what), inert(what));
 }

@@ -1,8 +1,9 @@
 // Replays a user's events on the guest's DOM.
 import { define } from "../browser/define";
 import { click, setNatively } from "../browser/focus";
-import { learn, reportSizes } from "./geometry";
-import { tookGesture } from "./gestures";
+import { learnWindow } from "./geometry";
+import { claimPress, tookGesture } from "./gestures";
+import { reportAll } from "./observers";
 import { closeOnEscape, followLocal } from "./page";
 import type { WireEvent } from "./protocol";
 import { container, elementOf, idOf } from "./tree";
@@ -13,6 +14,9 @@ let capturing: Element | undefined;
 /** Where the browser's focus is, as far as we know. */
 let userFocus: Element | null = null;
 let following = false;
+/** The element under the pointer and its ancestors, and where the pointer last moved to. */
+let hovered: Element[] = [];
+let pointer: { x: number; y: number } | undefined;
 /** The last of the page's events, and what that was when the page was last told to move the focus. */
 let lastSeq = 0;
 let movedAt = 0;
@@ -29,6 +33,7 @@ const keyCodes: Record<string, number> = {
 };
 
 export function installPointerCapture(): void {
+  define(getSelection() as Selection, { removeAllRanges: claimPress });
   define(Element.prototype, {
     setPointerCapture(): void {
       capturing = this as Element;
@@ -51,7 +56,7 @@ export function movedFocus(): number | undefined {
 }
 
 export function replay(event: WireEvent): void {
-  learn(event.boxes ?? []);
+  learnWindow(event.boxes ?? []);
   lastSeq = event.seq ?? lastSeq;
   if (tookGesture(event)) return;
   const named = elementOf(event.target);
@@ -61,7 +66,7 @@ export function replay(event: WireEvent): void {
   const fromPage = event.seq !== undefined;
   switch (event.type) {
     case "resize":
-      return reportSizes();
+      return reportAll();
     case "click":
       return replayClick(target, event, fromPage);
     case "dblclick":
@@ -101,10 +106,12 @@ function modifiers({ altKey = false, ctrlKey = false, metaKey = false, shiftKey 
   return { bubbles: true, cancelable: true, altKey, ctrlKey, metaKey, shiftKey };
 }
 
-function mouseFields(target: Element, event: WireEvent): PointerEventInit {
-  const { x = 0, y = 0, button = 0, buttons = 0, pointerType = "mouse" } = event;
+/** Only a pointer event, with `exact`, has fractions of a pixel. */
+function mouseFields(target: Element, event: WireEvent, exact = false): PointerEventInit {
+  const [x, y] = [event.x ?? 0, event.y ?? 0].map((value) => (exact ? value : Math.floor(value)));
+  const { button = 0, buttons = 0, pointerType = "mouse" } = event;
   const corner = event.boxes?.find((box) => box.id === idOf(target)) ?? { x: 0, y: 0 };
-  const place = { x, y, clientX: x, clientY: y, pageX: x + container.scrollLeft, pageY: y + container.scrollTop, offsetX: x - corner.x, offsetY: y - corner.y };
+  const place = { x, y, clientX: x, clientY: y, screenX: x, screenY: y, pageX: x + container.scrollLeft, pageY: y + container.scrollTop, offsetX: x - corner.x, offsetY: y - corner.y };
   return { ...modifiers(event), ...place, button, buttons, pointerType, relatedTarget: elementOf(event.related) ?? null };
 }
 
@@ -120,13 +127,32 @@ function replayClick(target: HTMLInputElement, event: WireEvent, fromPage: boole
   if (!cancelled.click) followLocal(target);
 }
 
+/** Fires the events that don't bubble, at each element that the pointer leaves on its way to `to`, and with `enters` at each that it enters. */
+function cross(to: Element | undefined, enters: boolean, fields: PointerEventInit): void {
+  const fire = (element: Element, what: string) => {
+    const own = { ...fields, bubbles: false, cancelable: false };
+    element.dispatchEvent(new PointerEvent(`pointer${what}`, own));
+    if (fields.pointerType !== "touch") element.dispatchEvent(new MouseEvent(`mouse${what}`, own));
+  };
+  const [before, path]: Element[][] = [hovered, []];
+  for (let at: Element | null | undefined = to; at; at = at.parentElement) path.push(at);
+  hovered = enters ? path : path.filter((element) => before.includes(element));
+  for (const element of before) if (!path.includes(element) && element.isConnected) fire(element, "leave");
+  for (const element of hovered.toReversed()) if (!before.includes(element)) fire(element, "enter");
+}
+
 function replayPointer(pointed: Element, event: WireEvent): void {
   const { type } = event;
   const crossing = type === "pointerover" || type === "pointerout";
   const target = capturing?.isConnected && !crossing ? capturing : pointed;
   const fields = mouseFields(target, event);
-  let allowed = target.dispatchEvent(new PointerEvent(type, fields));
-  if (allowed && type !== "pointercancel" && event.pointerType !== "touch") allowed = target.dispatchEvent(new MouseEvent(type.replace("pointer", "mouse"), fields));
+  const { x = 0, y = 0 } = event;
+  const moved = type === "pointermove" && pointer ? { movementX: x - pointer.x, movementY: y - pointer.y } : {};
+  if (type === "pointermove") pointer = { x, y };
+  let allowed = target.dispatchEvent(new PointerEvent(type, { ...mouseFields(target, event, true), ...moved }));
+  if (allowed && type !== "pointercancel" && event.pointerType !== "touch") allowed = target.dispatchEvent(new MouseEvent(type.replace("pointer", "mouse"), { ...fields, ...moved }));
+  if (crossing) cross(type === "pointerover" ? target : elementOf(event.related), type === "pointerover", fields);
+  if (type === "pointerdown" && !allowed) claimPress();
   if (type === "pointerdown") Object.assign(cancelled, { key: false, click: false, tab: false, press: !allowed });
   if (type === "pointerup" || type === "pointercancel") [capturing, cancelled.press] = [undefined, false];
 }

@@ -1,118 +1,98 @@
-// Replaces the kit's guessed sizes by the browser's real ones, where the page has sent them.
+// Replaces the kit's guessed sizes and styles by the browser's real ones, where there is a page to ask.
 import { define } from "../browser/define";
+import { handlersOf } from "../browser/events";
 import { viewport } from "../browser/layout";
-import { guarded } from "../browser/page";
-import { type Box, ROOT } from "./protocol";
-import { container, elementOf, idOf } from "./tree";
+import { Matrix, Point } from "../browser/matrix";
+import { documentMembers } from "../browser/own";
+import { computed } from "../browser/style";
+import { matchesMedia } from "../browser/viewport";
+import { elementsAt, layoutOf } from "./measure";
+import { type Box, type Layout, measuredStyles, PATH_STEPS, ROOT } from "./protocol";
+import { elementOf } from "./tree";
 
-const known = new WeakMap<Element, Box>();
-const observers = new Set<SizeObserver>();
-let watched = "";
+/** Makes a method or a getter answer from the element's layout. The guess stays for an element that has none. */
+function replace<Args extends unknown[]>(holder: object, name: string, read: (layout: Layout, ...args: Args) => unknown): void {
+  const member = Object.getOwnPropertyDescriptor(holder, name) ?? {};
+  const isMethod = typeof member.value === "function";
+  const guess = (isMethod ? member.value : (member.get ?? (() => member.value))) as (...args: Args) => unknown;
+  function real(this: Element, ...args: Args): unknown {
+    const layout = layoutOf(this, { path: name === "getPointAtLength" });
+    const value = layout && read(layout, ...args);
+    return value === undefined ? guess.apply(this, args) : value;
+  }
+  Object.defineProperty(holder, name, isMethod ? { value: real } : { get: real });
+}
 
-class SizeObserver {
-  /** Each target, and the size last reported for it. */
-  readonly targets = new Map<Element, string>();
-  private measured = false;
+function pointAt({ shape }: Layout, distance: number): Point | undefined {
+  if (!shape?.points) return undefined;
+  const at = Math.min(Math.max(distance / shape.length || 0, 0), 1) * PATH_STEPS;
+  const [[x, y], [nextX, nextY]] = [shape.points[Math.floor(at)], shape.points[Math.ceil(at)]];
+  return new Point(x + (nextX - x) * (at % 1), y + (nextY - y) * (at % 1));
+}
 
-  constructor(private readonly callback: (entries: object[], observer: unknown) => void) {}
+/** The media queries that have listeners, and what each last said. */
+const queries = new Map<MediaQueryList, boolean>();
 
-  observe(target: Element): void {
-    this.targets.set(target, "");
-    observers.add(this);
-    // With no browser attached, the guess is all that will come.
-    requestAnimationFrame(() => this.report());
-  }
-  unobserve(target: Element): void {
-    this.targets.delete(target);
-    if (this.targets.size === 0) observers.delete(this);
-  }
-  disconnect(): void {
-    this.targets.clear();
-    observers.delete(this);
-  }
-  /**
-   * Chart.js never grows past its container's height, which its own guessed size may have set. So the first
-   * real measurement has no height, as in its own first layout, and the page measures again once it has drawn.
-   */
-  private freesChart(target: Element): boolean {
-    if (this.measured || !known.get(target)?.content) return false;
-    this.measured = true;
-    const isLibrary = String(Reflect.get(this.callback, "fileName")).startsWith("kit-");
-    if (!isLibrary || ![...target.children].some((child) => "$chartjs" in child)) return false;
-    const after = (frames: number): void => {
-      if (frames > 0) return void requestAnimationFrame(() => after(frames - 1));
-      if (this.targets.has(target)) this.targets.set(target, (watched = ""));
-    };
-    after(3);
-    return true;
-  }
-  report(): void {
-    const entries = [...this.targets].flatMap(([target, last]) => {
-      const { width, height } = target.getBoundingClientRect();
-      if (last === `${width} ${height}` && (this.measured || !known.get(target)?.content)) return [];
-      this.targets.set(target, `${width} ${height}`);
-      const [inlineSize, blockSize] = known.get(target)?.content ?? [width, height];
-      const contentRect = new DOMRect(0, 0, inlineSize, this.freesChart(target) ? 0 : blockSize);
-      return [{ target, contentRect, borderBoxSize: [{ inlineSize: width, blockSize: height }], contentBoxSize: [{ inlineSize, blockSize }] }];
-    });
-    if (entries.length > 0) guarded(() => this.callback(entries, this));
-  }
+function matchMedia(media: string): MediaQueryList {
+  const list = new EventTarget() as MediaQueryList;
+  const { addEventListener, removeEventListener } = list;
+  define(list, {
+    media,
+    get matches() {
+      return matchesMedia(String(media));
+    },
+    set onchange(listener: EventListener | null) {
+      if (listener) this.addListener(listener);
+    },
+    addEventListener(type: string, listener: EventListener) {
+      queries.set(list, list.matches);
+      addEventListener.call(list, type, listener);
+    },
+    removeEventListener(type: string, listener: EventListener) {
+      removeEventListener.call(list, type, listener);
+      if (handlersOf(list).length === 0) queries.delete(list);
+    },
+    addListener: (listener: EventListener) => list.addEventListener("change", listener),
+    removeListener: (listener: EventListener) => list.removeEventListener("change", listener),
+  });
+  return list;
 }
 
 export function installGeometry(): void {
-  const guess = Element.prototype.getBoundingClientRect;
-  define(Element.prototype, {
-    getBoundingClientRect(): DOMRect {
-      const box = known.get(this);
-      return box ? DOMRect.fromRect(box) : guess.call(this);
-    },
+  const { prototype } = Element;
+  replace(prototype, "getBoundingClientRect", ({ rect }) => new DOMRect(...rect));
+  replace(prototype, "getClientRects", ({ rect, seen }) => (seen ? [new DOMRect(...rect)] : []));
+  replace(prototype, "offsetParent", ({ parent }) => elementOf(parent) ?? null);
+  ["Left", "Top", "Width", "Height"].forEach((part, i) => {
+    for (const kind of ["client", "offset"] as const) replace(prototype, kind + part, (layout) => layout[kind][i]);
+    if (i > 1) replace(prototype, `scroll${part}`, ({ extent }) => extent[i - 2]);
   });
-  for (const prefix of ["client", "offset"]) {
-    define(Element.prototype, {
-      get [prefix + "Width"]() {
-        return Math.round(this.getBoundingClientRect().width);
-      },
-      get [prefix + "Height"]() {
-        return Math.round(this.getBoundingClientRect().height);
-      },
-    });
-  }
-  // Every element's offsetParent is the body here.
-  for (const [edge, axis] of [["Top", "y"], ["Left", "x"]] as const) {
-    define(Element.prototype, {
-      get [`offset${edge}`]() {
-        const box = known.get(this);
-        return box ? Math.round(box[axis] + container[`scroll${edge}`]) : 0;
-      },
-    });
-  }
-  define(globalThis, { ResizeObserver: SizeObserver });
+
+  const svg = SVGElement.prototype;
+  replace(svg, "getBBox", ({ shape }) => shape && new DOMRect(...shape.box));
+  replace(svg, "getScreenCTM", ({ shape }) => shape && new Matrix(shape.matrix));
+  for (const name of ["getTotalLength", "getComputedTextLength"]) replace(svg, name, ({ shape }) => shape?.length);
+  replace(svg, "getPointAtLength", pointAt);
+
+  const names = new Set(measuredStyles);
+  computed.real = (element, name) => (names.has(name) ? layoutOf(element, { style: true })?.style?.[name] : undefined);
+  const hits = { elementsFromPoint: elementsAt, elementFromPoint: (x: number, y: number) => elementsAt(x, y)[0] ?? null };
+  // An HTML page gets the members as it opens.
+  for (const holder of [document, documentMembers]) define(holder, hits);
+  define(globalThis, { matchMedia });
 }
 
-export const knownBox = (element: Element | null): Box | undefined => (element ? known.get(element) : undefined);
-
-export function learn(boxes: Box[]): void {
-  for (const box of boxes) {
-    const element = elementOf(box.id);
-    if (element) known.set(element, box);
-    if (box.id !== ROOT || (box.width === viewport.width && box.height === viewport.height)) continue;
-    const { width, height } = box;
-    Object.assign(viewport, { width, height });
-    Object.assign(visualViewport as object, { width, height });
-    Object.assign(globalThis, { innerWidth: width, innerHeight: height });
-    dispatchEvent(new Event("resize"));
+/** Follows the size of the component's box, which is its window. */
+export function learnWindow(boxes: Box[]): void {
+  const { width, height } = boxes.find(({ id }) => id === ROOT) ?? viewport;
+  if (width === viewport.width && height === viewport.height) return;
+  Object.assign(viewport, { width, height });
+  Object.assign(visualViewport as object, { width, height });
+  Object.assign(globalThis, { innerWidth: width, innerHeight: height });
+  dispatchEvent(new Event("resize"));
+  for (const [list, matched] of [...queries]) {
+    const { matches, media } = list;
+    queries.set(list, matches);
+    if (matches !== matched) list.dispatchEvent(Object.assign(new Event("change"), { matches, media }));
   }
-}
-
-export function reportSizes(): void {
-  for (const observer of [...observers]) observer.report();
-}
-
-/** The elements whose size is followed, if that list has changed. */
-export function watchList(): number[] | undefined {
-  const ids = new Set<number>();
-  for (const { targets } of observers) for (const target of targets.keys()) ids.add(idOf(target) ?? ROOT);
-  const last = watched;
-  watched = [...ids].join();
-  return watched === last ? undefined : [...ids];
 }

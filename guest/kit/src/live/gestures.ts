@@ -6,7 +6,9 @@ import { type Claims, type Finger, ROOT, type WireEvent } from "./protocol";
 import { scrolled } from "./scrolling";
 import { container, elementOf, idOf } from "./tree";
 
-const claims: Claims = { contextmenu: 0, wheel: 0, touchmove: 0 };
+const claims: Claims = { contextmenu: 0, wheel: 0, touchmove: 0, press: 0 };
+/** The number of the press that is going on. */
+let press = 0;
 /** Whether the component prevented the latest touch, which then makes no click. */
 let touchPrevented = false;
 let told = JSON.stringify(claims);
@@ -15,6 +17,11 @@ let told = JSON.stringify(claims);
 export function takeClaims(): Claims | undefined {
   const last = told;
   return (told = JSON.stringify(claims)) === last ? undefined : claims;
+}
+
+/** The press that is going on is the component's own drag, so it selects no text. */
+export function claimPress(): void {
+  if (press) claims.press = press;
 }
 
 /** React listens for everything on these. */
@@ -58,7 +65,8 @@ function touchList(fingers: Finger[]): Touch[] {
 export function tookGesture(event: WireEvent): boolean {
   const { type, target } = event;
   if (type === "pointerover" || type === "pointerdown") aim(target);
-  if (type === "pointerdown") touchPrevented = false;
+  if (type === "pointerdown") [touchPrevented, press] = [false, event.seq ?? 0];
+  if (type === "pointerup" || type === "pointercancel") press = 0;
   const tap = type === "click" && event.pointerType === "touch";
   if (tap ? !touchPrevented : event.gesture) replayGesture(event);
   return tap ? touchPrevented : event.gesture !== undefined;

@@ -14,10 +14,12 @@ import { installAbsent } from "./absent";
 import { installDragging } from "./dragging";
 import { installDrawing, type Screen } from "./drawing";
 import { installPointerCapture, movedFocus, replay } from "./events";
-import { installGeometry, watchList } from "./geometry";
+import { installGeometry } from "./geometry";
 import { takeClaims } from "./gestures";
 import { installImages } from "./images";
 import { installLoopMarks } from "./loops";
+import { forgetLayout, startMeasuring, treeChanged } from "./measure";
+import { installObservers, moved, watchList } from "./observers";
 import { installOffers } from "./offers";
 import { answer, emit, installBackend, log, refuse, seal } from "./outbox";
 import { mountPage } from "./page";
@@ -83,7 +85,6 @@ function install(origin: number, seed: number): void {
   page.inert = (what) => void (told.has(what) || (told.add(what), log("warn", () => `${what} does nothing in a live component`)));
   installSheets();
   installBackend();
-  installGeometry();
   installPointerCapture();
   installScrolling();
   installDragging();
@@ -104,10 +105,11 @@ function show(Component: ComponentType | undefined): void {
 }
 
 const entries: Record<string, (input: never) => void> = {
-  mount(input: { props: object; origin: number; seed: number; page: string | null; screen: Screen | null; imageOrigins: string[] | null }) {
+  mount(input: { props: object; origin: number; seed: number; page: string | null; screen: (Screen & { measures: boolean }) | null; imageOrigins: string[] | null }) {
     install(input.origin, input.seed);
     installDrawing(input.screen);
     installImages(input.imageOrigins ?? []);
+    if (input.screen?.measures) for (const part of [startMeasuring, installGeometry, installObservers]) part();
     if (input.page !== null) return mountPage(input.page);
     props = input.props;
     const warn = (message: string) => log("warn", () => message);
@@ -129,6 +131,7 @@ const entries: Record<string, (input: never) => void> = {
 Object.assign(native.entries, {
   liveEnter(kind: string, input: never): void {
     [began, due, forInput] = [clock.now, -Infinity, false];
+    forgetLayout();
     entries[kind](input);
   },
   /** Runs one task, timer or event. Promise jobs are the worker's to run in between. */
@@ -136,6 +139,7 @@ Object.assign(native.entries, {
   liveRejected: uncaught,
   liveFlush(): string {
     const set = changes();
+    if (set.length > 0 || treeChanged()) moved(true);
     const [now, next] = [clock.now, clock.nextDue()];
     const gestures = { scrolls: takeScrolls(), claims: takeClaims() };
     return seal({ set, ...gestures, ...inputState(), styles: changedStyles(), focus: movedFocus(), watch: watchList(), wakeMs: next === Infinity ? undefined : next - now });

@@ -2,6 +2,8 @@
 
 /** The id of the element that holds the component. */
 export const ROOT = 1;
+/** In a question, the id of the element around that. */
+export const HTML = 0;
 
 /** One element. A child is an element's id, or text. */
 export interface WireElement {
@@ -29,9 +31,46 @@ export interface Box {
   y: number;
   width: number;
   height: number;
-  /** The size inside the padding. Only an element whose size is followed has it. */
-  content?: [width: number, height: number];
 }
+
+/** What a component asks about its layout, in the middle of an entry. The Go side is internal/wire/measure.go. */
+export interface Question {
+  ids?: number[];
+  /** Asks for the elements at this point, from the front. */
+  point?: [x: number, y: number];
+  style?: boolean;
+  path?: boolean;
+  canvases?: [id: number, width: number, height: number][];
+}
+
+type Four = [x: number, y: number, width: number, height: number];
+
+/** The answer for one element. Places count from the corner of the component's box. */
+export interface Layout {
+  id: number;
+  rect: Four;
+  /** The part that no ancestor clips, whose size may be negative. An element that is not rendered has none. */
+  seen?: Four;
+  offset: Four;
+  /** The offsetParent. */
+  parent?: number;
+  client: Four;
+  /** The size of what scrolls, and that inside the padding. */
+  extent: [width: number, height: number];
+  content: [width: number, height: number];
+  shape?: { box: Four; matrix: number[]; length: number; points?: [x: number, y: number][] };
+  style?: Record<string, string | undefined>;
+}
+
+/** A shape's points are this many equal steps apart, from end to end. */
+export const PATH_STEPS = 256;
+
+/** The computed styles that the page gives. Not those of animations: a library would wait for an end that is not relayed. */
+export const measuredStyles = [
+  ...`display position box-sizing width height min-width min-height max-width max-height overflow overflow-x overflow-y z-index gap row-gap column-gap
+    transform transform-origin translate font-family font-size font-weight line-height letter-spacing color background-color`.split(/\s+/),
+  ...["top", "right", "bottom", "left"].flatMap((side) => [side, `margin-${side}`, `padding-${side}`, `border-${side}-width`]),
+];
 
 export interface WireEvent {
   type: string;
@@ -89,6 +128,11 @@ export interface PageMessage {
   draw?: string;
   /** The scrolling keys that the component had no use for. */
   unused?: number[];
+  /** The change is from the middle of an entry. The page answers a question with `layouts`. */
+  midway?: boolean;
+  question?: Question;
+  /** That entry has ended. */
+  settled?: boolean;
   violations?: string[];
   error?: string;
   stopped?: string;
@@ -124,8 +168,11 @@ export interface Scroll {
   inline?: string;
 }
 
-/** For each event whose default the page must prevent without asking, the element inside which it does, or 0. */
-export type Claims = Record<"contextmenu" | "wheel" | "touchmove", number>;
+/**
+ * For each event whose default the page must prevent without asking, the element inside which it does, or 0.
+ * `press` numbers the last press that is to select no text.
+ */
+export type Claims = Record<"contextmenu" | "wheel" | "touchmove" | "press", number>;
 
 export interface Finger {
   id: number;

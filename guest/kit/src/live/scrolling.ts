@@ -1,20 +1,17 @@
 // Where the page has scrolled to, and where the component wants it to.
 import { define } from "../browser/define";
-import { knownBox } from "./geometry";
+import { lastLayout } from "./measure";
+import { moved } from "./observers";
 import { type Gesture, ROOT, type Scroll } from "./protocol";
 import { container, idOf } from "./tree";
 
 type Position = NonNullable<Gesture["scrolled"]>;
 
-/** Past the end of anything. */
-const END = 1e9;
 /** One past the cap is sent, so that the supervisor records the loss. */
 const MAX_SCROLLS = 65;
 
 const positions = new WeakMap<Element, Partial<Position>>();
 const wanted: [Element, Omit<Scroll, "id">][] = [];
-/** The elements whose extent was read in this entry. */
-const measured = { top: new Set<Element>(), left: new Set<Element>() };
 
 /** The body stands for the window. */
 const scroller = (element: Element) => (element === document.documentElement || element === container ? (document.body ?? container) : element);
@@ -39,39 +36,27 @@ function move(given: Element, by: boolean, first?: ScrollToOptions | number, sec
   for (const axis of ["left", "top"] as const) {
     if (options[axis] === undefined) continue;
     const to = Number.isFinite(Number(options[axis])) ? Number(options[axis]) : 0;
-    // The extent that we gave was old, or a guess. Whoever read it and scrolls that far means the end.
-    const read = measured[axis].has(element);
-    const room = !read ? 0 : axis === "top" ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
-    scroll[axis] = read && !by && to >= room ? END : to;
-    if (!scroll.smooth) position[axis] = Math.max(0, scroll[axis] === END ? room : to + (by ? (position[axis] ?? 0) : 0));
+    scroll[axis] = to;
+    if (!scroll.smooth) position[axis] = Math.max(0, Math.min(to + (by ? (position[axis] ?? 0) : 0), roomOf(element, axis)));
   }
   want(element, scroll);
 }
 
-/** An estimate, for a field that grows with its text. */
-function heightOfText(field: HTMLTextAreaElement): number {
-  const small = field.classList.contains("text-sm");
-  const padding = 8 * Number(/(?:^| )py?-([\d.]+)/.exec(field.className)?.[1] ?? 0);
-  const columns = Math.max((field.clientWidth - padding) / (small ? 7 : 8), 10);
-  const lines = field.value.split("\n").reduce((sum, line) => sum + Math.max(Math.ceil(line.length / columns), 1), 0);
-  return Math.max(lines, Number(field.getAttribute("rows")) || 2) * (small ? 20 : 24) + padding;
+/** How far an element could scroll when it was last measured. The page's own scroll event corrects that. */
+function roomOf(element: Element, axis: "left" | "top"): number {
+  const layout = lastLayout(element === document.body ? document.documentElement : element);
+  const i = axis === "left" ? 0 : 1;
+  return layout ? layout.extent[i] - layout.client[i + 2] : Infinity;
 }
 
 export function installScrolling(): void {
-  for (const [axis, edge, extent, size] of [["top", "Top", "Height", "height"], ["left", "Left", "Width", "width"]] as const) {
+  for (const [axis, edge] of [["top", "Top"], ["left", "Left"]] as const) {
     define(Element.prototype, {
       get [`scroll${edge}`]() {
         return positionOf(this)[axis] ?? 0;
       },
       set [`scroll${edge}`](to: number) {
         move(this, false, { [axis]: to });
-      },
-      get [`scroll${extent}`]() {
-        measured[axis].add(scroller(this));
-        if (axis === "top" && this instanceof HTMLTextAreaElement) return heightOfText(this);
-        // A scroll area watches its one child, and so knows of growth before any scroll.
-        const content = Math.round(knownBox(this.firstElementChild)?.[size] ?? 0);
-        return Math.max(positionOf(this)[size] ?? this[`client${extent}`], content);
       },
     });
   }
@@ -106,14 +91,13 @@ export function installScrolling(): void {
 
 export function scrolled(element: Element, position: Position): void {
   positions.set(element, position);
+  moved();
   const whole = element === document.body;
   (whole ? document : element).dispatchEvent(new Event("scroll", { bubbles: whole }));
 }
 
 /** This entry's scrolls. As in a browser, one of an element that is not in the document is nothing. */
 export function takeScrolls(): Scroll[] | undefined {
-  measured.top.clear();
-  measured.left.clear();
   if (wanted.length === 0) return undefined;
   return wanted.splice(0).flatMap(([element, scroll]) => {
     const id = element === document.body ? ROOT : idOf(element);

@@ -22,6 +22,26 @@ const told = new Set<string>();
 let inBody: Element[] = [];
 let last: string[] = [];
 
+/** The sheets that Sonner and Vaul add as they load, each by an attribute that shows the library to be in use. */
+const librarySheets = new Map([["data-sonner-toaster", ""], ["data-vaul-drawer", ""]]);
+const needed: string[] = [];
+
+/** Takes those sheets out of the image's document, where every artifact would have them. */
+export function takeLibrarySheets(): void {
+  for (const sheet of document.head.querySelectorAll("style")) {
+    for (const mark of librarySheets.keys()) if (sheet.textContent?.includes(`[${mark}]`)) librarySheets.set(mark, sheet.textContent);
+    sheet.remove();
+  }
+}
+
+/** Looks at the attributes of an element that enters the tree. */
+export function noteLibraries(attrs: string[]): void {
+  for (let i = 0; i < attrs.length; i += 2) {
+    const sheet = librarySheets.get(attrs[i]);
+    if (sheet && librarySheets.delete(attrs[i])) needed.push(sheet);
+  }
+}
+
 /** Libraries of CSS in JavaScript add rules to a sheet, and leave its element empty. */
 export function installSheets(): void {
   const parsed = Object.getOwnPropertyDescriptor(HTMLStyleElement.prototype, "sheet")?.get as () => CSSStyleSheet;
@@ -76,9 +96,9 @@ export function changedStyles(): Styles | undefined {
   const elements: Element[] = [];
   for (let child = document.head?.firstElementChild; child; child = child.nextElementSibling) elements.push(child);
   for (const name of accepted) if (!unmissed.test(name)) tell(`<script>: ${name} is not run, so nothing of it shows`);
-  const sheets: string[] = [];
+  const sheets = [...needed];
   let tailwind = !mounted.page || accepted.has("tailwindcss") || accepted.has("@tailwindcss/browser");
-  let room = MAX_TEXT;
+  let room = needed.reduce((left, text) => left - text.length, MAX_TEXT);
   for (const element of elements.concat(inBody)) {
     if (element.localName === "link") tailwind = linksTailwind(element) || tailwind;
     const text = element.localName === "style" ? textOf(element) : "";

@@ -1,10 +1,11 @@
 // Finds the elements that changed since the last entry.
 import { topModal } from "../browser/focus";
 import { canvasAttributes } from "../canvas";
+import { MAX_CANVASES } from "../canvas/codes";
 import { forBrowser, mounted } from "./page";
 import { withoutFile } from "./offers";
 import { ROOT, type WireElement } from "./protocol";
-import { setAside } from "./styles";
+import { noteLibraries, setAside } from "./styles";
 import { noteAttributes, noteEntered, noteProps, type Seen } from "./unrelayed";
 
 interface Sent {
@@ -35,6 +36,7 @@ const elements = new Map<number, Tracked>();
 let lastId = ROOT;
 let walk = 0;
 let changed: WireElement[] = [];
+let canvases: HTMLCanvasElement[] = [];
 
 /** React's container. Its children are sent as the root's own, beside whatever portals add to the body. */
 export const container = Object.assign(document.createElement("div"), { id: "root" });
@@ -48,12 +50,17 @@ export function idOf(element: Tracked): number | undefined {
 
 export function changes(): WireElement[] {
   walk++;
-  changed = [];
+  [changed, canvases] = [[], []];
   // A page may have no body.
   visit(document.body ?? container, 0);
   if (changed.length === 0) return changed;
   for (const [id, element] of elements) if (element[SENT]?.walk !== walk) elements.delete(id);
   return changed;
+}
+
+/** The id and size of each canvas that the last walk met. */
+export function canvasSizes(): [number, number, number][] {
+  return canvases.slice(0, MAX_CANVASES).map((canvas) => [idOf(canvas) ?? 0, canvas.width | 0, canvas.height | 0]);
 }
 
 function visit(element: Tracked, depth: number): number {
@@ -68,6 +75,7 @@ function visit(element: Tracked, depth: number): number {
   }
   const tag = depth === 0 ? "div" : element.localName;
   if (FIELDS.has(tag)) attrs = withState(element as HTMLInputElement, attrs);
+  if (tag === "canvas") canvases.push(element as HTMLCanvasElement);
   if (tag === "a") attrs = withoutFile(attrs);
   if (tag === "dialog" && element === topModal()) attrs.push("data-modal", "");
   if (tag === "textarea") kids.length = 0;
@@ -80,6 +88,7 @@ function visit(element: Tracked, depth: number): number {
     old.walk = walk;
     return old.id;
   }
+  if (!old) noteLibraries(attrs);
   const id = old?.id ?? (depth === 0 ? ROOT : ++lastId);
   element[SENT] = { id, attrs, kids, walk, seen };
   elements.set(id, element);

@@ -28,8 +28,8 @@ type Checker struct {
 	drawing     drawing
 	conn        *check.Conn
 	memoryBytes int64
-	// parts and emits count within an entry.
-	parts, emits, logs, inFlight int
+	// parts, emits and measures count within an entry.
+	parts, emits, measures, logs, inFlight int
 	// offers counts within an entry too, and refused holds what was refused of them.
 	offers  int
 	refused []string
@@ -43,7 +43,7 @@ func New(conn *check.Conn, policy markup.Policy, memoryBytes int64) *Checker {
 
 // Begin starts an entry of that kind.
 func (c *Checker) Begin(kind string) {
-	c.offers = 0
+	c.offers, c.measures = 0, 0
 	if c.parts, c.emits = 0, 0; kind == wire.KindReply {
 		c.inFlight--
 	}
@@ -58,15 +58,11 @@ func (c *Checker) Apply(u wire.Update) (wire.Update, tree.Delta, *cell.Outcome) 
 	} else if u.More && c.parts == wire.MaxParts {
 		return u, tree.Delta{}, c.lied(errors.New("an entry's answer has too many parts"))
 	}
-	delta, refused, err := c.Tree.Apply(u.Set)
-	if past, ok := errors.AsType[*tree.CapError](err); ok {
-		return u, delta, Killed(cell.KilledProtocol, past.Cap, "The component is too large: %v. Show less at a time.", past)
-	} else if err != nil {
-		return u, delta, c.lied(err)
+	kept, delta, end := c.change(u.Set, u.Styles)
+	if end != nil {
+		return u, delta, end
 	}
-	kept := wire.Update{Refused: append(refused, u.Refused...), More: u.More}
-	kept.Styles, refused = c.Styles.Apply(u.Styles)
-	kept.Refused = append(kept.Refused, refused...)
+	kept.Refused, kept.More = append(kept.Refused, u.Refused...), u.More
 	if u.Watch != nil && len(*u.Watch) <= tree.MaxNodes {
 		kept.Watch = u.Watch
 	} else if u.Watch != nil {
@@ -92,9 +88,26 @@ func (c *Checker) Apply(u wire.Update) (wire.Update, tree.Delta, *cell.Outcome) 
 	c.keepEmits(&kept, u.Emits)
 	c.keepScrolls(&kept, u.Scrolls)
 	kept.Claims, kept.Refused, c.refused = u.Claims, append(kept.Refused, c.refused...), nil
+	return clipped(kept), delta, nil
+}
+
+func clipped(kept wire.Update) wire.Update {
 	for i, text := range kept.Refused {
 		kept.Refused[i] = clip.Text(text, 300)
 	}
+	return kept
+}
+
+// change applies a change of the tree and its styles.
+func (c *Checker) change(set []wire.Element, styles *wire.Styles) (kept wire.Update, _ tree.Delta, _ *cell.Outcome) {
+	delta, refused, err := c.Tree.Apply(set)
+	if past, ok := errors.AsType[*tree.CapError](err); ok {
+		return kept, delta, Killed(cell.KilledProtocol, past.Cap, "The component is too large: %v. Show less at a time.", past)
+	} else if err != nil {
+		return kept, delta, c.lied(err)
+	}
+	kept.Styles, kept.Refused = c.Styles.Apply(styles)
+	kept.Refused = append(refused, kept.Refused...)
 	return kept, delta, nil
 }
 
