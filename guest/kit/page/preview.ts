@@ -4,6 +4,10 @@ import base from "./preview.css";
 import { drawStills } from "./stills";
 import { newCompiler } from "./tailwind";
 
+// Sonner's own sheet never reaches a preview.
+const toasts = `[data-sonner-toaster] { position: fixed; z-index: 50; right: 1rem; bottom: 1rem; display: grid; gap: 0.5rem; width: 20rem }
+[data-sonner-toast] { display: flex; gap: 0.5rem; padding: 1rem; font-size: 0.875rem; border-width: 1px; border-radius: 0.5rem; background: white }`;
+
 /** Scales a chart or a drawing, which was laid out for the check's screen, down to its frame. */
 function fit(body: HTMLElement): void {
   for (const svg of body.querySelectorAll<SVGElement>("svg:not(svg svg)")) {
@@ -55,7 +59,7 @@ export async function preview(markup: string): Promise<{ html: string; leftOut: 
   }
   if (root.hasAttribute("data-tailwind")) {
     const names = [...page.querySelectorAll("[class]")].flatMap((element) => element.getAttribute("class")?.split(" ") ?? []);
-    css += recolour((await newCompiler())(names));
+    css += recolour((await newCompiler())(names)) + toasts;
   }
   page.head.prepend(Object.assign(page.createElement("style"), { textContent: css.replaceAll("</", "<\\/") }));
   const leftOut = [...page.querySelectorAll<HTMLMetaElement>("meta[name=left-out]")].map((meta) => meta.content);

@@ -26,13 +26,9 @@ const opacities = faded.map(([kind, property, inside]) => {
     @utility ${kind}-* { &${having}${inside} { ${property}: rgb(from --value(--color-*, [color]) r g b / var(${opacity})) } }`;
 }).join("");
 
-// Sonner's own sheet never reaches the page.
-const toasts = `[data-sonner-toaster] { position: fixed; z-index: 50; right: 1rem; bottom: 1rem; display: grid; gap: 0.5rem; width: 20rem }
-[data-sonner-toast] { display: flex; gap: 0.5rem; padding: 1rem; font-size: 0.875rem; border-width: 1px; border-radius: 0.5rem; background: white }`;
-
 /** `variables` are checked declarations that add to the theme. */
 export async function newCompiler(variables = ""): Promise<Compiler> {
-  const compiler = await compile(`${tailwind}${theme}@theme { ${variables} }${base}${opacities}${toasts}`);
+  const compiler = await compile(`${tailwind}${theme}@theme { ${variables} }${base}${opacities}`);
   // The supervisor has dropped the names that could load something. This is the second lock, and the CSP the third.
   const locked = (names: string[]) => compiler.build(names).replace(/(?<![\w-])(url|src|image|(-webkit-)?image-set)\(/gi, "refused(");
   // As in Tailwind 3, utilities are in no layer, where an artifact's `* { margin: 0 }` would beat them.

@@ -8,6 +8,7 @@ import { seedRandom } from "./browser/repeatable";
 import { finishWebGL } from "./browser/webgl";
 import "./html/asmodules";
 import "./live/index";
+import { takeLibrarySheets } from "./live/styles";
 import { resetScope, scope } from "./scope";
 import { check } from "./smoke/finding";
 import { begin, mount, smokeRoot } from "./smoke/index";
@@ -33,8 +34,7 @@ function* trial(): Steps {
 Object.assign(native.entries, {
   /** Starts the trial render, which smokeStep advances. */
   kitTrial(platform: PlatformNames): void {
-    // Sonner and Vaul add their style sheets as they load.
-    for (const sheet of document.head.querySelectorAll("style")) sheet.remove();
+    takeLibrarySheets();
     finishWebGL(platform);
     trapLacks(platform);
     trapLibraries();
