@@ -96,6 +96,15 @@ func TestLayoutInChromium(t *testing.T) {
 		}
 	})
 
+	t.Run("a press waits for the timers of the last", func(t *testing.T) {
+		u, c := open(t, "a.html", `<button id=a onclick="setTimeout(() => window.addEventListener('pointerdown', () => b.textContent = 'closed'))">Open</button><p id=b>open</p>`)
+		holdUp(c, func() {
+			u.click(el("#a"))
+			u.click(el("#b"))
+		})
+		u.sees("#b", "closed")
+	})
+
 	t.Run("past the cap", func(t *testing.T) {
 		u, c := open(t, "a.html", `<p id=a></p><script>
 			for (let i = 1; i <= 300; i++) a.style.width = i + "px", a.textContent = a.offsetWidth</script>`)
@@ -106,13 +115,17 @@ func TestLayoutInChromium(t *testing.T) {
 	})
 }
 
-// asking mounts a worker that asks a question, and then goes on with `next`. Its page never answers.
+// asking mounts a worker that asks a question, and then goes on with `next`. Its page knows no element.
 func asking(t *testing.T, question string, next ipc.Message) (shown []pageMessage, err error) {
-	options, err := Options{Budgets: Budgets{Boot: 20 * time.Millisecond}, display: &display{gauge: newGauge()}}.settled()
+	options, err := Options{Budgets: roomy, display: &display{gauge: newGauge()}}.settled()
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &Component{options: options, show: func(m pageMessage) { shown = append(shown, m) }}
+	c := &Component{options: options, show: func(m pageMessage) {
+		if shown = append(shown, m); m.Question != nil {
+			options.display.gauge.answered([]byte("[]"))
+		}
+	}}
 	t.Cleanup(func() { c.Close() })
 	worker := liar.New(ipc.Message{Kind: wire.KindMeasure, Blob: []byte(question)}, next)
 	err = c.boot(t.Context(), func() (*check.Conn, error) { return &check.Conn{Worker: worker}, nil })

@@ -48,8 +48,8 @@ export function step(began: number, due: number, forInput: boolean): string | un
   }
   if (held.length > 0 && !(next && passes(next, held[0].target))) return release();
   if (!next) return undefined;
-  // A menu moves its focus from a timer of no delay, which a browser would run before the next key.
-  if (next.type === "keydown" && !types(next) && clock.runNext(pausedUntil)) return "timer";
+  // A menu moves its focus, and listens for a press outside it, from timers of no delay, which a browser would run first.
+  if ((next.type === "pointerdown" || (next.type === "keydown" && !types(next))) && clock.runNext(pausedUntil)) return "timer";
   take(queue.shift() as WireEvent);
   return "event";
 }
@@ -71,7 +71,7 @@ function take(event: WireEvent): void {
   if (event.type === "change" && held.length > 0) return;
   if (supersededBy(event, queue[0])) return;
   replay(event);
-  pausing ||= event.type === "click" || event.type === "pointerup" || (event.type === "keydown" && !types(event));
+  pausing ||= /^(click|pointerdown|pointerup)$/.test(event.type) || (event.type === "keydown" && !types(event));
   if (event.scrolls && event.seq && !keyWasCancelled() && !isGame()) unused.push(event.seq);
 }
 
