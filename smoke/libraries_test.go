@@ -104,25 +104,18 @@ func TestPagesUseTheLessCommonLibraries(t *testing.T) {
 	})
 }
 
-func TestWhatTheKitLacksMattersOnceItIsUsed(t *testing.T) {
-	widget := from("https://cdn.example/widget.js")
-	const pad = "import pad, {Pad} from 'no-such-package'"
-	expect(t, smoke.OK, smoke.Options{FailOn: []smoke.FindingKind{smoke.UndefinedName}}, []expectation{
-		{name: "handler", source: importing(pad, app("return <button onClick={() => pad(Pad)}>Go</button>")), warning: `line 1: The package "no-such-package"`},
-		{name: "handler.html", source: widget + "<button onclick='Widget.go()'>Go</button>" + script("var own = 1; let more = own; window.set = more; document.body.append(set + 6)"), warning: "widget.js", markup: "7"},
-		{name: "element.html", source: "<script type=module src=https://cdn.example/a.js></script><b id=late></b>" + script("addEventListener('load', () => late.append('found'))"), warning: "a.js", markup: "found"},
-		{name: "import.html", source: "<p>a</p><script type=module>import pad from 'https://esm.sh/no-such-package'; onresize = () => pad()</script>", warning: "no-such-package"},
-	})
-	expect(t, smoke.Inconclusive, smoke.Options{Interact: true}, []expectation{
-		{name: "clicked", source: importing(pad, app("return <button onClick={() => { try { pad() } catch {} }}>Go</button>")), phase: "interact", message: "no-such-package"},
-		{name: "tag", source: importing(pad, app("return <Pad />")), message: "no-such-package"},
-		{name: "compared", source: importing(pad, app("if (pad !== 1) throw new Error('other'); return null")), message: "no-such-package"},
+func TestWhatTheKitDoesNotKnowIsInconclusiveEvenUnused(t *testing.T) {
+	expect(t, smoke.Inconclusive, smoke.Options{}, []expectation{
+		{name: "handler", source: importing("import pad from 'no-such-package'", app("return <button onClick={() => pad()}>Go</button>")), phase: "load", line: 1, message: "no-such-package"},
 		{name: "for its effects", source: importing("import 'no-such-package'", app("return null")), phase: "load", message: "no-such-package"},
-		{name: "caught.html", source: widget + script("try { Widget.go() } catch {}"), message: "widget.js"},
-		{name: "tested.html", source: widget + script("if (window.Widget) Widget.go()"), message: "widget.js"},
-		{name: "clicked.html", source: widget + "<button onclick='Widget.go()'>Go</button>", phase: "interact", message: "widget.js"},
-		{name: "plugin.html", source: from(jsdelivr+"jquery@3") + widget + script("$('p').widget()"), message: "widget.js"},
-		{name: "drawn-by-it.html", source: widget + "<a-scene></a-scene>", message: "shows nothing"},
+		{name: "script.html", source: "<p>a</p>" + from("https://cdn.example/widget.js"), phase: "load", message: "widget.js"},
+		{name: "module.html", source: "<p>a</p><script type=module src=https://cdn.example/a.js></script>", message: "a.js"},
+		{name: "import.html", source: "<p>a</p><script type=module>import pad from 'https://esm.sh/no-such-package'; onresize = () => pad()</script>", message: "no-such-package"},
+	})
+}
+
+func TestWhatALibraryLacksHereIsInconclusive(t *testing.T) {
+	expect(t, smoke.Inconclusive, smoke.Options{}, []expectation{
 		{name: "after a stand-in", source: importing("import {supabase} from '@/integrations/supabase/client'", app("const [row] = supabase.rows; return row")), message: "stand-in"},
 		{name: "page in a PDF", source: importing("import {jsPDF} from 'jspdf'", effect("new jsPDF().html(ref.current)")), message: "drawing of HTML"},
 		{name: "picture in a PDF", source: importing("import {jsPDF} from 'jspdf'", effect("new jsPDF().addImage(document.createElement('img'), 'PNG', 0, 0, 9, 9)")), message: "This may come of"},

@@ -53,7 +53,7 @@ func TestAPageFailsAtItsOwnLine(t *testing.T) {
 
 func TestWhatAPageLacksHereIsInconclusive(t *testing.T) {
 	expect(t, smoke.Inconclusive, smoke.Options{Interact: true}, []expectation{
-		{name: "unknown.html", source: "\n" + from("https://cdn.example/widget.js") + "<p>after</p>" + script("Widget.go()"), line: 3, message: "widget.js", markup: "after"},
+		{name: "unknown.html", source: "\n" + from("https://cdn.example/widget.js") + "<p>after</p>" + script("Widget.go()"), line: 2, message: "widget.js", markup: "after"},
 		{name: "neighbour.html", source: from("app.js"), message: "neighbouring"},
 		{name: "module.html", source: `<script type=module src="/src/main.tsx"></script>`, message: "neighbouring"},
 		{name: "import.html", source: "<script type=module>import a from './a.js'; a()</script>", message: "./a.js"},

@@ -79,7 +79,7 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 		{name: "icon", source: "\nimport {ChevronRigth} from 'lucide-react';\n" + app("return <ChevronRigth />"), phase: "load", line: 2, message: `"ChevronRight"`},
 		{name: "wrong module", source: "import {Button} from '@/components/ui/card';\n" + app("return <Button />"), message: `"@/components/ui/button"`},
 		{name: "ui module", source: "import {Card} from '@/components/ui/cards';\n" + app("return <Card />"), line: 1, message: `"@/components/ui/card"`},
-		{name: "fault beside a lack", source: "import L from './map';\nimport {Nope} from 'recharts';\n" + app("return <Nope a={L} />"), line: 2, message: "Nope"},
+		{name: "fault beside a lack", source: "import L from 'no-such-package';\nimport {Nope} from 'recharts';\n" + app("return <Nope a={L} />"), line: 2, message: "Nope"},
 		{name: "undefined tag", source: app("const Icon = {}.x;\nreturn <div>\n<Icon /></div>"), phase: "render", line: 4, message: "Element type is invalid"},
 		{name: "provider", source: app("return <div>\n<ChartTooltipContent /></div>"), phase: "render", line: 3, message: "ChartContainer"},
 		{name: "hook in effect", source: effect("useState(0)"), phase: "effect", line: 2, message: "Invalid hook call"},
@@ -115,7 +115,7 @@ func TestFaultsOfTheArtifactFail(t *testing.T) {
 func TestOurLacksAreInconclusive(t *testing.T) {
 	const boundary = "class B extends React.Component { state = {}; static getDerivedStateFromError() { return {bad: true} } render() { return this.state.bad ? null : this.props.children } }\n"
 	expect(t, smoke.Inconclusive, smoke.Options{MemoryBytes: 16 << 20}, []expectation{
-		{name: "package", source: "\nimport confetti from 'party-js';\n" + app("confetti(); return null"), phase: "render", line: 4, message: "party-js"},
+		{name: "package", source: "\nimport confetti from 'party-js';\n" + app("confetti(); return null"), phase: "load", line: 2, message: "party-js"},
 		{name: "sibling", source: "import {rows} from './data';\n" + app("return rows"), message: "./data"},
 		{name: "real ui module", source: "import {Combobox} from '@/components/ui/combobox';\n" + app("return <Combobox />"), message: "ui/combobox"},
 		{name: "real ui part", source: "import {AvatarGroup} from '@/components/ui/avatar';\n" + app("return <AvatarGroup />"), message: "AvatarGroup"},

@@ -10,14 +10,6 @@ export class LoadError extends Error {
   }
 }
 
-/** A package that the kit lacks, and that an artifact may yet never use. */
-export class UnknownPackage extends LoadError {}
-
-/** A check goes on without such a package until it is used. A person who is watching is told at once. */
-export const unknownPackages = { spared: false };
-
-export const isSpared = (error: unknown) => unknownPackages.spared && error instanceof UnknownPackage;
-
 function distance(a: string, b: string, most: number): number {
   let row = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 1; i <= a.length; i++) {

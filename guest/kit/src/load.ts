@@ -2,14 +2,12 @@
 import { createElement, isValidElement, type ComponentType } from "react";
 import "./app/env";
 import { noteGuards } from "./browser/guards";
-import { mayCauseAnyError } from "./browser/madeup";
 import { page } from "./browser/page";
-import { isSpared, LoadError, suggest } from "./fault";
+import { LoadError, suggest } from "./fault";
 import { builtInTag, givenNames, isBuiltInTag, isComponent, jsxRuntime } from "./jsx";
 import { canonical, isDroppedIcon, mayLackExports, modules, resolveModule, uiPrefix, type Module } from "./modules";
 import type { Import, Program } from "./program";
 import { scope } from "./scope";
-import { unusableModule } from "./unusable";
 
 export type Warn = (message: string, line?: number) => void;
 
@@ -114,18 +112,6 @@ export function pick({ exports, declared }: Loaded): ComponentType | undefined {
 export const noComponent = () =>
   new LoadError("artifact", "No component was found. Export one as the default, or name it App, Component or Main.");
 
-/** A package that we lack matters only once it is used. To import no name from it is to use it. */
-function findOrSpare({ from, line, names }: Import, linker: Linker, warn: Warn): Module {
-  try {
-    return linker.find(from, line);
-  } catch (error) {
-    if (!isSpared(error) || names.length === 0) throw error;
-    warn(`The package "${from}" is not in the render kit, so neither it nor its exports were checked.`, line);
-    mayCauseAnyError(`the package "${from}", which is not in the render kit`);
-    return unusableModule(from) as Module;
-  }
-}
-
 /** Runs an artifact's top level. A LoadError says why it could not be linked. */
 export async function runProgram(program: Program, warn: Warn, linker: Linker): Promise<Loaded> {
   const runtime = jsxRuntime(bindScope(program, warn, linker.findScoped ?? linker.find));
@@ -145,7 +131,7 @@ export async function runProgram(program: Program, warn: Warn, linker: Linker): 
     let lacking: LoadError | undefined;
     for (const entry of program.imports) {
       try {
-        const module = compilerImport(entry) ? { ...runtime, createElement } : findOrSpare(entry, linker, warn);
+        const module = compilerImport(entry) ? { ...runtime, createElement } : linker.find(entry.from, entry.line);
         values.push(...importedValues(entry, module, warn, linker.isExact?.(entry.from) ?? false));
       } catch (error) {
         if (!(error instanceof LoadError) || error.blame === "artifact") throw error;

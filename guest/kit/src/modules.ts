@@ -26,7 +26,7 @@ import manifest from "../package.json";
 import { brandIcons } from "./brands";
 import { gaveMadeUp } from "./browser/madeup";
 import { drei } from "./drei";
-import { LoadError, suggest, UnknownPackage } from "./fault";
+import { LoadError, suggest } from "./fault";
 import * as firebase from "./firebase";
 import { nextModules } from "./next/index";
 import { themes } from "./next/themes";
@@ -180,9 +180,7 @@ export function resolveModule(specifier: string, line?: number): Module {
     throw new LoadError("artifact", `The module "${specifier}" does not exist.${hint}`, line);
   }
   const what = /^(\.|\/|[@~]\/)/.test(name) ? "module" : "package";
-  // An app's own kit has all of the app's packages, and none of ours.
-  const Fault = what === "package" && lazyModules.size > 0 ? UnknownPackage : LoadError;
-  throw new Fault("kit", `The ${what} "${specifier}" is not in the render kit.`, line);
+  throw new LoadError("kit", `The ${what} "${specifier}" is not in the render kit.`, line);
 }
 
 /** The versions of React and of the packages that some specifiers come from. */

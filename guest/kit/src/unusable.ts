@@ -12,7 +12,7 @@ export function unusableValue(name: string): object {
   return new Proxy(function () {}, { apply: used, construct: used, get: () => member });
 }
 
-export function unusableModule(name: string): object {
+function unusableModule(name: string): object {
   const member: unknown = Reflect.get(unusableValue(name), "default");
   return new Proxy({}, { has: () => true, get: () => member, ownKeys: user(name) });
 }

@@ -1,11 +1,9 @@
 // A page's modules: its import maps, and the linking of what internal/worker/compile/page makes of a module script.
 import { page } from "../browser/page";
-import { isSpared, LoadError, suggest } from "../fault";
+import { LoadError, suggest } from "../fault";
 import type { Module } from "../modules";
 import type { Import } from "../program";
-import { unusableModule } from "../unusable";
 import { loadModule, type Served } from "./libraries";
-import { noteLacked } from "./missing";
 
 const mapped = new Map<string, string>();
 
@@ -34,19 +32,8 @@ interface PageModule {
   body(...values: unknown[]): Promise<void>;
 }
 
-/** A module that the kit lacks matters only once it is used. */
-function serveOrSpare(specifier: string, line?: number): Served {
-  try {
-    return serve(specifier, line);
-  } catch (error) {
-    if (!isSpared(error)) throw error;
-    noteLacked(specifier, line);
-    return { exports: unusableModule(specifier) as Module, exact: false };
-  }
-}
-
 function link({ from, line, names }: Import): unknown[] {
-  const { exports, exact } = serveOrSpare(from, line);
+  const { exports, exact } = serve(from, line);
   return names.map((name) => {
     if (name === "*") return exports;
     if (name in exports && !(exact && name === "default" && "REVISION" in exports)) return exports[name];

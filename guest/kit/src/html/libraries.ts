@@ -1,7 +1,7 @@
 // Serves the libraries that a page asks a CDN for. The kit holds each one's browser build, compiled and not yet run.
 import manifest from "../../package.json";
 import { define } from "../browser/define";
-import { LoadError, UnknownPackage } from "../fault";
+import { LoadError } from "../fault";
 import { resolveModule, type Module } from "../modules";
 import { absorbed } from "../optional/absorbing";
 import { differs, readAddress, type Address } from "./address";
@@ -105,7 +105,7 @@ const { createEvent } = document;
 export function unknown(what: "script" | "module", url: string, line?: number): LoadError {
   const isNeighbour = !/^\s*([a-z]+:|\/\/)/i.test(url);
   const message = isNeighbour ? `The ${what} "${url}" is a neighbouring file, and only the page itself is checked` : `The ${what} "${url.slice(0, 200)}" is not in the render kit`;
-  return new (isNeighbour ? LoadError : UnknownPackage)("kit", `${message}, so the page could not be judged.`, line);
+  return new LoadError("kit", `${message}, so the page could not be judged.`, line);
 }
 
 function isModuleFile(address: Address): boolean {

@@ -1,14 +1,11 @@
-// Scripts that a page asks for and does not get: those that the kit lacks, and those that a browser would not get either.
-import { mayCauseAnyError } from "../browser/madeup";
-import { lack } from "../browser/page";
-import { LoadError, unknownPackages } from "../fault";
+// Scripts that a page asks for, and that a browser would not get either.
+import { LoadError } from "../fault";
 import type { Address } from "./address";
-import { source } from "./source";
 
-/** What was not run, each with the line that asks for it. */
 export const missing = {
-  lacked: new Map<string, number | undefined>(),
-  /** For a script that its host doesn't have, also the name that it would have defined, and why it is not there. */
+  /** A check goes on without such a script, as a browser does. A person who is watching is told at once. */
+  goesOn: false,
+  /** By address: the line that asks for it, the name that it would have defined, and why it is not there. */
   gone: new Map<string, { line?: number; name: string; why: string }>(),
 };
 
@@ -29,34 +26,6 @@ export function whyGone(address: Address, url: string): string | undefined {
 
 export function noteGone({ name, path }: Address, url: string, why: string, line?: number): void {
   const global = { react: "React", "react-dom": "ReactDOM" }[name] ?? (path.startsWith("examples/") ? path.replace(/.*\/|\..*/g, "") : "THREE");
-  if (!unknownPackages.spared) throw new LoadError("artifact", `The script "${url}" does not exist: ${why}.`, line);
+  if (!missing.goesOn) throw new LoadError("artifact", `The script "${url}" does not exist: ${why}.`, line);
   missing.gone.set(url, { line, name: global, why });
-}
-
-/** Any name in the page that nothing defines may be a lacked script's, so the page's first reading of one ends the check. */
-function trapFreeNames(): void {
-  // In a prototype, the page may still declare them.
-  const holder = Object.create(Object.getPrototypeOf(globalThis)) as object;
-  for (const name of new Set(source.text.match(/[A-Za-z_$][\w$]*/g))) {
-    if (name in globalThis) continue;
-    Object.defineProperty(holder, name, {
-      configurable: true,
-      get() {
-        const element = document.getElementById(name);
-        if (element || new Error().stack?.split("\n", 2)[1]?.includes("(kit-")) return element ?? undefined;
-        return lack(`${name}, which may come from the script "${[...missing.lacked.keys()].join('" or "')}",`);
-      },
-      set(value: unknown) {
-        Object.defineProperty(this ?? globalThis, name, { value, configurable: true, enumerable: true, writable: true });
-      },
-    });
-  }
-  Object.setPrototypeOf(globalThis, holder);
-}
-
-/** Goes on without a script that the kit lacks. */
-export function noteLacked(url: string, line?: number): void {
-  if (missing.lacked.size === 0) trapFreeNames();
-  missing.lacked.set(url.slice(0, 200), line);
-  mayCauseAnyError(`the script "${url.slice(0, 200)}", which is not in the render kit`);
 }

@@ -7,10 +7,9 @@ import { noteGuards } from "../browser/guards";
 import { runText } from "../browser/handlers";
 import { noteComparisons } from "../browser/locales";
 import { guarded, page } from "../browser/page";
-import { isSpared, LoadError } from "../fault";
+import { LoadError } from "../fault";
 import { addImportMap } from "./imports";
 import { loadScript, unknown } from "./libraries";
-import { noteLacked } from "./missing";
 import { lineOfCode, lineOfTag, placeAt, source } from "./source";
 
 /** As page.Source in Go, which reads this. */
@@ -63,16 +62,11 @@ function loadFrom(script: Element, url: string, kind: Kind): void {
   const line = lineOfTag(script) ?? (lineOfCode(script, "", url) || undefined);
   if (kind === "babel") throw unknown("script", url, line);
   let found = true;
-  try {
-    if (kind === "classic") {
-      found = loadScript(url, line);
-    } else {
-      const link = Reflect.get(globalThis, "__module") as (module: object) => void;
-      link({ imports: [{ from: /^[\w-]+(\/|\.m?[jt]sx?$)/.test(url) ? "./" + url : url, line, names: [] }], body: async () => {} });
-    }
-  } catch (error) {
-    if (!isSpared(error)) throw error;
-    noteLacked(url, line);
+  if (kind === "classic") {
+    found = loadScript(url, line);
+  } else {
+    const link = Reflect.get(globalThis, "__module") as (module: object) => void;
+    link({ imports: [{ from: /^[\w-]+(\/|\.m?[jt]sx?$)/.test(url) ? "./" + url : url, line, names: [] }], body: async () => {} });
   }
   script.dispatchEvent(new Event(found ? "load" : "error"));
 }

@@ -10,7 +10,6 @@ import { gaveMadeUp } from "../browser/madeup";
 import { markup, startTag } from "../browser/markup";
 import { page } from "../browser/page";
 import { recordStill, takeStill } from "../canvas/still";
-import { unknownPackages } from "../fault";
 import { definitionOf, findDispatcher } from "../fiber";
 import { noComponent } from "../load";
 import { versions, versionsOf } from "../modules";
@@ -193,7 +192,6 @@ Object.assign(native.entries, {
     pace.promptUntil = options.promptUntil ?? -1;
     pace.timed = options.timed ?? false;
     watchBackend();
-    unknownPackages.spared = true;
     locales.replaced = (lacked, used) => {
       warn(`This check lacks ${lacked}, and used ${used}.`);
       gaveMadeUp(`${lacked}, for which ${used} stands in`);

@@ -9,9 +9,8 @@ import { finishLoading, finishParsing, openPage, unread } from "../html/open";
 import { babel } from "../html/scripts";
 import { source } from "../html/source";
 import { artifactFile } from "../program";
-import { check, conclude, warn } from "./finding";
+import { check, warn } from "./finding";
 import { pace, settle, type Steps } from "./settle";
-import { showsAnything } from "./shown";
 
 /** Libraries whose few functions have stayed the same, so that only an error inside them may come of a version. */
 const steady = /^(lucide|canvas-confetti|papaparse|xlsx|aos|jquery|sortablejs|dompurify|feather-icons|diff|jspdf|jszip|qrcode|chartjs-plugin-zoom)$/;
@@ -74,6 +73,7 @@ function tickOnReading(): void {
 export function* loadPage(text: string, ms: number): Steps {
   check.page = { doubt, advise, cause };
   check.imports = true;
+  missing.goesOn = true;
   paceFrames();
   tickOnReading();
   yield* openPage(text);
@@ -83,15 +83,10 @@ export function* loadPage(text: string, ms: number): Steps {
   yield* finishLoading();
   check.phase = "effect";
   yield* settle(ms);
-  const [lacked] = missing.lacked;
-  if (lacked && !(document.body && showsAnything(document.body))) {
-    conclude("inconclusive", { message: `The page shows nothing without the script "${lacked[0]}", which is not in the render kit.`, line: lacked[1] });
-  }
 }
 
-/** Warns of the scripts that were not run. */
+/** Warns of the scripts that their hosts lack. */
 export function warnOfMissing(): void {
-  for (const [url, line] of missing.lacked) warn(`The script "${url}" is not in the render kit, and was not run.`, line);
   for (const [url, { line, why }] of missing.gone) warn(`The script "${url}" does not exist: ${why}.`, line);
 }
 

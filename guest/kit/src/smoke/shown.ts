@@ -45,7 +45,7 @@ export function watchBackend(): void {
 const drawn = new Set("img svg canvas video audio iframe object embed input textarea select button progress meter hr".split(" "));
 
 // This and findJunk keep their own stacks: a page may be deeper than the engine's.
-export function showsAnything(root: Element): boolean {
+function showsAnything(root: Element): boolean {
   const next = [root.firstChild];
   while (next.length > 0) {
     const node = next.pop();
