@@ -131,6 +131,11 @@ func TestAScriptThatItsHostLacksIsThePagesFault(t *testing.T) {
 		{name: "site.html", source: from("https://threejs.org/build/three.min.js") + script("new THREE.Scene()"), message: "since r161"},
 		{name: "react.html", source: from("https://unpkg.com/react@19/umd/react.development.js") + script("React.createElement('p')"), message: "since 19"},
 	})
+	expect(t, smoke.Inconclusive, smoke.Options{}, []expectation{
+		{name: "older.html", source: from(cdnjs+"three.js/105/three.min.js") + from(cdnjs+"three.js/105/"+orbit) + controls, message: "not in the render kit"},
+		{name: "mirror.html", source: from(cdnjs+"three.js/r128/three.min.js") + from("https://cdn.bootcdn.net/ajax/libs/three.js/r128/"+orbit) + controls, message: "not in the render kit"},
+		{name: "canary.html", source: from("https://unpkg.com/react@19.0.0-canary-1/umd/react.development.js") + script("React.createElement('p')"), message: "not in the render kit"},
+	})
 	expect(t, smoke.OK, smoke.Options{}, []expectation{
 		{name: "unused.html", source: from(three+"build/three.min.js") + `<script src="` + three + orbit + `" onerror="document.title = 'told'"></script>` + script("document.body.append(document.title)"), warning: "does not exist", markup: "told"},
 		{name: "fallback.html", source: from(jsdelivr+"three/build/three.min.js") + from(jsdelivr+"three/"+orbit) + controls},

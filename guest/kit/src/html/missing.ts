@@ -11,15 +11,21 @@ export const missing = {
 
 export const revisionOf = ({ version }: Address) => (version ? Number(version.split(".")[1]) : Infinity);
 
-/** Why an address is known to answer 404, if it is. */
+/**
+ * Why an address is known to answer 404, if it is. The releases are those of npm's tarballs. cdnjs copies only three's build
+ * folder (cdnjs/packages, three.js.json; mrdoob/three.js#17522 shows that for r109). threejs.org has only the newest release
+ * (mdn/translated-content#27351, matthias-research/pages#18).
+ */
 export function whyGone(address: Address, url: string): string | undefined {
   const { name, path, version } = address;
+  // A prerelease may have what its release dropped.
+  if (/@[^/]*\d-/.test(url)) return undefined;
   // Given no exact version, jsDelivr goes back to the last release that has the file.
   const fallsBack = url.includes("jsdelivr") && !/@(\d+\.\d+|r\d)/.test(url);
   if (/^react(-dom)?$/.test(name)) return address.verbatim && path.startsWith("umd/") && parseInt(version) >= 19 ? "React has had no builds for a plain <script> since 19" : undefined;
   if (name !== "three" || fallsBack || address.converted) return undefined;
   const revision = revisionOf(address);
-  if (url.includes("cdnjs.cloudflare.com") && revision >= 100 && path.startsWith("examples/")) return "cdnjs has none of three's examples";
+  if (url.includes("cdnjs.cloudflare.com") && revision >= 109 && path.startsWith("examples/")) return "cdnjs has none of three's examples";
   if (path.startsWith("examples/js/") && revision >= 148) return "three has had no examples/js since r148; import the addon from examples/jsm";
   return /^(build\/)?three(\.min)?\.js$/.test(path) && revision > 160 ? "three has had no build for a plain <script> since r161; import three.module.js" : undefined;
 }
