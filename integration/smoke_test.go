@@ -185,3 +185,11 @@ func TestSmokeIncludeAddsToAFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestSmokeTakesAWrapperThatHoldsNoHTML(t *testing.T) {
+	wrapper := testrig.File(t, "w.jsx", "import {Canvas} from '@react-three/fiber'; export default ({children}) => <Canvas>{children}</Canvas>")
+	part := testrig.File(t, "part.jsx", "import {useFrame} from '@react-three/fiber'; export default function Part() { useFrame(() => {}); return <mesh /> }")
+	if result := testrig.CLI(t, "smoke", "--strict", "--time", "2m", "--wrapper", wrapper, part); result.Code != 0 {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -99,3 +99,33 @@ func TestWhatFollowsFromAMadeUpValueIsInconclusive(t *testing.T) {
 		{name: "WebGPU", source: effect("document.createElement('canvas').getContext('webgpu')"), message: "webgpu"},
 	})
 }
+
+func TestAnAttributesCodeFindsWhatAScriptsDoes(t *testing.T) {
+	clicks := func(code string) string { return `<iframe id=f></iframe><button onclick="` + code + `">Go</button>` }
+	expect(t, smoke.OK, smoke.Options{Interact: true}, []expectation{
+		{name: "frame.html", source: clicks("f.contentDocument.body.innerText")},
+		{name: "later.html", source: clicks("setTimeout(() => new OffscreenCanvas(1, 1)); console.error('own')")},
+		{name: "guards.html", source: clicks("if ('usb' in navigator) navigator.usb.getDevices(); navigator.hid?.getDevices()")},
+		{name: "link.html", source: `<a href="javascript:void navigator.userAgentData.mobile">Go</a>`},
+	})
+	expect(t, smoke.Inconclusive, smoke.Options{Interact: true}, []expectation{
+		{name: "lack.html", source: clicks("navigator.usb.getDevices()"), message: "usb"},
+		{name: "timer.html", source: script("setTimeout('navigator.usb.getDevices()')"), message: "usb"},
+	})
+	expect(t, smoke.Failed, smoke.Options{Interact: true}, []expectation{{name: "made-up.html", source: clicks("navigator.teleport.go()"), line: 1, message: "teleport"}})
+}
+
+func TestWhatPagesAskOfTheirSurroundings(t *testing.T) {
+	const search = "const {data} = c.getImageData(0, 0, 300, 150); let n = 0; while (n < 100) if (data[Math.floor(Math.random() * 45000) * 4 + 3] > 128) n++; show(n + ' found ' + data[3])"
+	expect(t, smoke.OK, smoke.Options{FailOn: []smoke.FindingKind{smoke.UndefinedName, smoke.BlankPage}}, []expectation{
+		{name: "asked.html", source: script(`function scan() { if ("BarcodeDetector" in window) new BarcodeDetector(); if ('Host' in self) Host.go() }`)},
+		{name: "agent", source: effect("const u = navigator.userAgentData; if (u) u.getHighEntropyValues(['model']).then(all => show(all.platform + u.mobile))"), markup: "Linuxfalse"},
+		{name: "cowork.html", source: "<script>window.cowork.callMcpTool('a', {}).then(() => null.x)</script>"},
+		{name: "openai", source: effect("window.openai.callTool('a').then(() => null.x); window.openai.setWidgetState({n: 1}); show(window.openai.theme + window.openai.widgetState.n)"), markup: "light1"},
+		{name: "ink", source: effect("const c = document.createElement('canvas').getContext('2d'); c.fillText('Hi', 9, 9);" + search), markup: "100 found 0"},
+	})
+	expect(t, smoke.Inconclusive, smoke.Options{}, []expectation{
+		{name: "tool's output", source: app("return window.openai.toolOutput.rows"), message: "toolOutput"},
+		{name: "other member", source: effect("window.cowork.other()"), message: "window.cowork lacks"},
+	})
+}

@@ -1,6 +1,9 @@
 /** The file name that a compiled artifact has in stack traces. */
 export const artifactFile = "<artifact>";
 
+/** Whether a line of a stack trace is the artifact's. The engine calls evaluated text, such as an attribute's handler, <input>. */
+export const inArtifact = (frame = "") => frame.includes(artifactFile) || frame.includes("<input>:");
+
 export interface Import {
   from: string;
   line: number;

@@ -72,7 +72,8 @@ func tryWrapper(ctx context.Context, sup *cellblock.Supervisor, options smoke.Op
 		return nil
 	}
 	options.Interact, options.Markup, options.FailOn = false, false, nil
-	v, err := smoke.Check(ctx, sup, smoke.Artifact{Name: "empty.tsx", Source: "export default () => <p />"}, options)
+	// No element suits every wrapper: a 3D scene takes no <p>.
+	v, err := smoke.Check(ctx, sup, smoke.Artifact{Name: "empty.tsx", Source: "export default () => null"}, options)
 	if err == nil && v.Status == smoke.Failed {
 		err = quotingCode(ctx, fmt.Errorf("--wrapper %s: %s", options.Wrapper.Name, v.Message))
 	}

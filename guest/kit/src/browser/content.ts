@@ -2,6 +2,7 @@
 import { define } from "./define";
 import { documentParser, innerMarkup, outerMarkup, parseFragment } from "./parser";
 import { isBlock, isDisplayed } from "./style";
+import { xmlFault } from "./xml";
 
 const content = Symbol("content");
 let hasTemplates = false;
@@ -99,9 +100,20 @@ function parseDocument(text: string): Document {
   return made;
 }
 
+function parseXML(text: string, type: DOMParserSupportedType): Document {
+  const made = parseFromString.call(new DOMParser(), text, type);
+  const fault = xmlFault(text);
+  if (!fault) return made;
+  const part = (tag: string, textContent: string) => Object.assign(made.createElement(tag), { textContent });
+  const report = made.createElement("parsererror");
+  report.append(part("h3", "This page contains the following errors:"), part("div", fault + "\n"), part("h3", "Below is a rendering of the page up to the first error."));
+  (made.firstElementChild ?? made.appendChild(made.createElement("html"))).prepend(report);
+  return made;
+}
+
 define(DOMParser.prototype, {
   parseFromString(text: string, type: DOMParserSupportedType): Document {
-    return type === "text/html" ? parseDocument(String(text)) : parseFromString.call(this, String(text), type);
+    return type === "text/html" ? parseDocument(String(text)) : parseXML(String(text), type);
   },
 });
 define(HTMLDocument.prototype, {

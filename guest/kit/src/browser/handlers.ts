@@ -2,6 +2,8 @@
 import { artifactFile } from "../program";
 import { define } from "./define";
 import { attributeHandlers } from "./events";
+import { noteGuards } from "./guards";
+import { noteComparisons } from "./locales";
 
 /** What the engine calls text that eval was given. */
 const evaluated = /<input>:(\d+):\d+/g;
@@ -21,8 +23,19 @@ function placed<T>(line: () => number, work: () => T): T {
   }
 }
 
+const noted = new Set<string>();
+
+/** Reads text as a script is read before it runs. A timer's may run often. */
+function note(code: string): void {
+  if (noted.has(code)) return;
+  noted.add(code);
+  noteGuards(code);
+  noteComparisons(code);
+}
+
 /** Runs text as a script, though its `let` and `const` stay its own. */
 export function runText(code: string, line: () => number): void {
+  note(code);
   placed(line, () => globalEval(code));
 }
 
@@ -42,6 +55,7 @@ function scopeOf(form: HTMLFormElement): object {
 
 /** In a handler, a name is looked for on the element, its form and the document, and then on window. */
 function compile(element: Element, code: string): Handler {
+  note(code);
   const source = `function (event) {${code}\n}`;
   const plain = globalEval(`(${source})`) as Handler;
   try {

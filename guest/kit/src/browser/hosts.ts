@@ -1,5 +1,5 @@
 // What the hosts of artifacts add to window. Claude's has a store, a model to ask, and the files of the conversation.
-// Gemini's has the settings of a Firebase project.
+// Cowork's and ChatGPT's have tools to call, and Gemini's the settings of a Firebase project.
 import { define, never } from "./define";
 import { gaveMadeUp, partOf } from "./madeup";
 import { page } from "./page";
@@ -27,9 +27,32 @@ const storage = {
 
 const unanswered = (what: string) => () => (page.inert(what), never());
 
+const requests = (owner: string, names: string) => Object.fromEntries(names.split(" ").map((name) => [name, unanswered(`${owner}.${name}`)]));
+
+/** What a tool would have given. It never comes, so the artifact is judged as it stands while it waits. */
+function awaited<T>(what: string, value: T): T {
+  page.inert(what);
+  gaveMadeUp(`${what}, which no tool has filled here`);
+  return value;
+}
+
+const openai = {
+  ...requests("window.openai", "callTool sendFollowUpMessage requestDisplayMode openExternal"),
+  ...{ theme: "light", locale: "en-US", displayMode: "inline", maxHeight: 768, widgetState: null as unknown },
+  setWidgetState: async (state: unknown) => void (openai.widgetState = state),
+  get toolInput() {
+    return awaited("window.openai.toolInput", {});
+  },
+  get toolOutput() {
+    return awaited("window.openai.toolOutput", null);
+  },
+};
+
 const added = {
   storage,
   claude: partOf("window.claude", { complete: unanswered("window.claude.complete") }),
+  cowork: partOf("window.cowork", requests("window.cowork", "callMcpTool")),
+  openai: partOf("window.openai", openai),
   fs: partOf("window.fs", { readFile: unanswered("window.fs.readFile") }),
   ...{ __app_id: "artifact", __initial_auth_token: "token", __firebase_config: '{"apiKey":"key","projectId":"artifact"}' },
 };

@@ -1,6 +1,6 @@
 // Tells what we lack from what an artifact made up. Every name that Chrome has and this page does not becomes a trap;
 // any other name stays undefined, as it is in a browser.
-import { artifactFile } from "../program";
+import { inArtifact } from "../program";
 import { define } from "./define";
 import { isGuarded, trapHolders } from "./guards";
 import { lack, page, standIns } from "./page";
@@ -52,7 +52,7 @@ function trap(holder: object, name: string, what: string): void {
     get() {
       if (name.startsWith("on") && name === name.toLowerCase()) return null;
       const frame = new Error().stack?.split("\n", 2)[1] ?? "";
-      if (frame.includes(artifactFile)) {
+      if (inArtifact(frame)) {
         if (ownAPIs.has(what)) return ownAPIs.get(what)?.(this);
         return isGuarded(name, what) ? undefined : standIn(what);
       }
@@ -64,9 +64,6 @@ function trap(holder: object, name: string, what: string): void {
     },
   });
 }
-
-/** What the hosts of artifacts add to window, and hosts.ts does not. */
-const hostGlobals = ["openai"];
 
 function trapMembers(target: object, label: string, names: string[]): void {
   const missing = names.filter((name) => !(name in target));
@@ -103,7 +100,7 @@ export function trapLacks(platform: PlatformNames): void {
     for (const member of statics) if (!(member in holder)) trap(holder, member, `${name}.${member}`);
   }
   for (const name of ["lastMatch", ...[..."123456789"].map((digit) => "$" + digit)]) trap(RegExp, name, "RegExp." + name);
-  trapMembers(globalThis, "", [...platform.Window, ...hostGlobals]);
+  trapMembers(globalThis, "", platform.Window);
 }
 
 /** Whether a refusal of Intl's is about to be handled, by locales.ts. */

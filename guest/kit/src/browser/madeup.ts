@@ -1,5 +1,5 @@
 // Stand-ins answer with values of their own making. A fault that may follow from one is not held against the artifact.
-import { artifactFile } from "../program";
+import { inArtifact } from "../program";
 
 /** The last made-up value that the artifact was given, worded to follow "This may come of". */
 export const madeUp = { what: "", anyError: false };
@@ -15,7 +15,7 @@ export function mayCauseAnyError(what: string): void {
 
 /** As `gaveMadeUp`, for what the kit's own libraries ask for too, and are known to bear. The stand-in calls it directly. */
 export function gaveArtifactMadeUp(what: string): void {
-  if (new Error().stack?.split("\n", 3)[2]?.includes(artifactFile)) madeUp.what = what;
+  if (inArtifact(new Error().stack?.split("\n", 3)[2])) madeUp.what = what;
 }
 
 /** Wraps our version of an object whose real one has more members. Reading one that ours lacks gives a made-up undefined. */

@@ -2,6 +2,7 @@
 import { rgb } from "d3-color";
 import { define, defineClasses, never, noop } from "./define";
 import { lack } from "./page";
+import { readPixels } from "./pixels";
 
 const noops = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, noop]));
 
@@ -17,9 +18,6 @@ class PageImageData {
     this.data = blank ? new Uint8ClampedArray(this.width * this.height * 4) : first;
   }
 }
-
-/** Whether the page has read pixels back, and so got blanks where a browser has its drawing. */
-export const pixels = { read: false };
 
 class Path {}
 define(Path.prototype, noops("addPath arc arcTo bezierCurveTo closePath ellipse lineTo moveTo quadraticCurveTo rect roundRect"));
@@ -82,10 +80,7 @@ define(Context2D.prototype, {
   createPattern: () => new Pattern(),
   createImageData: (from: number | ImageData, height: number) =>
     typeof from === "object" ? new PageImageData(from.width, from.height) : new PageImageData(from, height),
-  getImageData(_x: number, _y: number, width: number, height: number) {
-    pixels.read = true;
-    return new PageImageData(width, height);
-  },
+  getImageData: (_x: number, _y: number, width: number, height: number) => readPixels(new PageImageData(width, height)),
   getLineDash: () => [],
   isPointInPath: () => false,
   isPointInStroke: () => false,

@@ -123,6 +123,10 @@ const windowOf = (frame: object) => frames.get(frame) ?? (frames.set(frame, othe
 const timing = () => Object.fromEntries("navigationStart fetchStart requestStart responseStart responseEnd domLoading domInteractive domContentLoadedEventEnd domComplete loadEventStart loadEventEnd"
   .split(" ").map((name, i) => [name, clock.origin + i]));
 
+const agent = { brands: [{ brand: "Chromium", version: "132" }], mobile: false, platform: "Linux" };
+const agentDetails = { ...agent, architecture: "x86", bitness: "64", model: "", platformVersion: "", uaFullVersion: "132.0.0.0", fullVersionList: agent.brands, formFactors: ["Desktop"], wow64: false };
+const userAgentData = { ...agent, toJSON: () => agent, getHighEntropyValues: async () => agentDetails };
+
 const under = (owner: string, members: object) => Object.entries(members).map(([name, value]): [string, () => unknown] => [owner + name, () => value]);
 
 const apis: [string, (owner: object) => unknown][] = [
@@ -139,6 +143,8 @@ const apis: [string, (owner: object) => unknown][] = [
   ...under("HTMLImageElement.", { currentSrc: "" }),
   ...under("PointerEvent.", { getCoalescedEvents: () => [], getPredictedEvents: () => [] }),
   ...under("Navigator.", { plugins: [], mimeTypes: [], doNotTrack: null, webdriver: false, pdfViewerEnabled: false }),
+  ...under("Navigator.", { userAgentData, appCodeName: "Mozilla", productSub: "20030107", vendorSub: "", javaEnabled: () => false, userActivation: { hasBeenActive: true, isActive: true } }),
+  ...under("Navigator.", { scheduling: { isInputPending: () => false }, setAppBadge: async () => {}, clearAppBadge: async () => {} }),
   ...under("Intl.", { Segmenter }),
   ["HTMLIFrameElement.contentWindow", windowOf],
   ["HTMLIFrameElement.contentDocument", (frame) => windowOf(frame).document],

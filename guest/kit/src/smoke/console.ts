@@ -1,5 +1,5 @@
 // React and the other libraries report through the console. Most of that is a warning; a few reports are failures.
-import { artifactFile } from "../program";
+import { inArtifact } from "../program";
 import { caught, check, conclude, uncaught, warn } from "./finding";
 import { loopReported } from "./loop";
 
@@ -26,7 +26,7 @@ export function onConsole(level: "log" | "warn" | "error", args: unknown[]): voi
   if (level === "log" || check.finding) return;
   const stack = new Error().stack ?? "";
   // The frames are this function's, the console method's, and then the caller's. What the artifact logs is its own business.
-  if (stack.split("\n", 3)[2]?.includes(artifactFile)) return;
+  if (inArtifact(stack.split("\n", 3)[2])) return;
   const message = format(args);
   if (message.startsWith("Invalid hook call")) check.hookAdvice = message;
   else if (message.startsWith("Error handled by React Router default ErrorBoundary")) uncaught(args[1]);

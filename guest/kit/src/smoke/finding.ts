@@ -2,7 +2,7 @@
 import { clock } from "../browser/clock";
 import { inBrowser, probe } from "../browser/lacks";
 import { madeUp } from "../browser/madeup";
-import { pixels } from "../browser/media";
+import { pixels } from "../browser/pixels";
 import { dates } from "../browser/repeatable";
 import { LoadError, suggest } from "../fault";
 import { currentPlaces, type Place } from "../fiber";
@@ -114,7 +114,7 @@ export function blameOurselves(error: unknown): boolean {
   } else if (dates.unread !== undefined && /invalid (time|date)|Date value is NaN/i.test(text)) {
     conclude("inconclusive", { message: `${text}. The engine could not read the date "${dates.unread}", which a browser may accept.`, stack });
   } else if (pixels.read && text.startsWith("TypeError")) {
-    conclude("inconclusive", { message: `${text}. This may come of reading a canvas's pixels, which are always blank here.`, stack });
+    conclude("inconclusive", { message: `${text}. This may come of reading a canvas's pixels, which are made up here.`, stack });
   } else if (madeUp.anyError || (madeUp.what && /^(TypeError|RangeError|IndexSizeError|SyntaxError)/.test(text))) {
     conclude("inconclusive", { message: `${text}. This may come of ${madeUp.what}.`, stack });
   } else if (inLibrary && /^(Start time must be strictly greater|The time must be greater than or equal|buffer is either not set|No available buffers)/.test(text)) {

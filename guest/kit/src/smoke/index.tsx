@@ -9,6 +9,7 @@ import { locales, noteComparisons } from "../browser/locales";
 import { gaveMadeUp } from "../browser/madeup";
 import { markup, startTag } from "../browser/markup";
 import { page } from "../browser/page";
+import { watchDrawing } from "../browser/pixels";
 import { recordStill, takeStill } from "../canvas/still";
 import { definitionOf, findDispatcher } from "../fiber";
 import { noComponent } from "../load";
@@ -189,6 +190,7 @@ Object.assign(native.entries, {
     if (options.fixtures) answerFrom(options.fixtures);
     markupLimit = options.markup;
     if (options.draw) recordStill();
+    watchDrawing();
     pace.promptUntil = options.promptUntil ?? -1;
     pace.timed = options.timed ?? false;
     watchBackend();

@@ -1,5 +1,6 @@
 // Findings: what a person would see to be wrong, though nothing was thrown.
 import { backend } from "../backend";
+import { asksFor } from "../browser/guards";
 import { page } from "../browser/page";
 import { suggest } from "../fault";
 import { isBuiltInTag } from "../jsx";
@@ -144,6 +145,7 @@ function undefinedName({ name, tag, handler }: Free): Seen | undefined {
   const builtIn = tag && isBuiltInTag(name);
   // Every name that Chrome has is in the global object, if only as a trap.
   if ((name in globalThis && !builtIn) || check.finding?.message.includes(builtIn ? `<${name}>` : `${name} is not defined`)) return undefined;
+  if (!builtIn && asksFor(name)) return undefined;
   const from = scope().get(name)?.from;
   const advice = check.page ? check.page.advise(name) : from ? ` Import it from "${from}".` : suggest(name, check.words);
   const message = builtIn ? `<${name}> is the browser's own ${name}, which is no component.` : `${name} is not defined, so the code that uses it will throw when it runs.`;
