@@ -50,6 +50,7 @@ func TestComponentsUseTheLessCommonPackages(t *testing.T) {
 			app("return [produce([1], a => { a[0]++ }), nanoid().length, cx({a: 1}), yup.number().isValidSync(1), useSWR('k', () => 5).data].join()"), "2,21,a,true,5"),
 		uses("formulas", "import Markdown from 'react-markdown'; import math from 'remark-math'; import katex from 'rehype-katex'; import raw from 'rehype-raw'",
 			app("return <Markdown remarkPlugins={[math]} rehypePlugins={[raw, katex]}>{'<b>a</b> $x^2$'}</Markdown>"), "katex"),
+		uses("shaders", "import {Shader, Swirl} from 'shaders/react'", app("return <Shader className='back'><Swirl /></Shader>"), `class="back"`),
 		uses("highlighter", "import {Prism} from 'react-syntax-highlighter'; import {oneDark} from 'react-syntax-highlighter/dist/esm/styles/prism'", app("return <Prism style={oneDark}>let a</Prism>"), "<code>let a"),
 		uses("icons", "import {FontAwesomeIcon} from '@fortawesome/react-fontawesome'; import {faStar} from '@fortawesome/free-solid-svg-icons'; import {Icon} from '@iconify/react'", app("return <><FontAwesomeIcon icon={faStar} /><Icon /></>"), "</svg><svg"),
 		uses("Supabase", "import {createClient} from '@supabase/supabase-js'; import {supabase} from '@/integrations/supabase/client'",
@@ -111,6 +112,38 @@ func TestWhatTheKitDoesNotKnowIsInconclusiveEvenUnused(t *testing.T) {
 		{name: "script.html", source: "<p>a</p>" + from("https://cdn.example/widget.js"), phase: "load", message: "widget.js"},
 		{name: "module.html", source: "<p>a</p><script type=module src=https://cdn.example/a.js></script>", message: "a.js"},
 		{name: "import.html", source: "<p>a</p><script type=module>import pad from 'https://esm.sh/no-such-package'; onresize = () => pad()</script>", message: "no-such-package"},
+	})
+}
+
+func TestAKnownLibraryMattersOnceItIsUsed(t *testing.T) {
+	const button = "<button onclick='go()'>Go</button>"
+	inHandlers := []expectation{
+		{name: "pdf.html", message: "pdfjs-dist", source: from(cdnjs+"pdf.js/3.11.174/pdf.min.js") + button +
+			script("pdfjsLib.GlobalWorkerOptions.workerSrc = `/${pdfjsLib.version}/worker.js`; function go() { try { pdfjsLib.getDocument('a') } catch {} }")},
+		{name: "plugin.html", message: "datatables.net", source: from(jsdelivr+"jquery@3") + from("https://cdn.datatables.net/2.0.0/js/dataTables.min.js") + button + script("function go() { $('p').DataTable() }")},
+		{name: "globals.html", message: "@mediapipe/face_mesh", source: from(jsdelivr+"@mediapipe/face_mesh/face_mesh.js") + button + script("function go() { FACEMESH_LIPS.at(new FaceMesh()) }")},
+		{name: "module.html", message: "maplibre-gl", source: button + "<script type=module>import maps from 'https://esm.sh/maplibre-gl'; await import('https://esm.sh/jsqr'); window.go = () => new maps.Map({})</script>"},
+		{name: "component", message: "react-slider", source: importing("import Slider from 'react-slider'", app("const [on, set] = useState(); return on ? <Slider /> : <button onClick={() => set(1)}>Go</button>"))},
+	}
+	expect(t, smoke.Inconclusive, smoke.Options{Interact: true}, inHandlers)
+	for i := range inHandlers {
+		inHandlers[i].message = ""
+	}
+	expect(t, smoke.OK, smoke.Options{FailOn: []smoke.FindingKind{smoke.UndefinedName, smoke.BlankPage}}, append(inHandlers,
+		expectation{name: "beacons.html", source: from("https://plausible.io/js/script.js") + from("https://static.cloudflareinsights.com/beacon.min.js") + script("plausible('seen')")},
+		expectation{name: "player.html", source: from(jsdelivr+"@lottiefiles/lottie-player") + "<lottie-player></lottie-player>"},
+		expectation{name: "player", source: importing("import {Player} from '@lottiefiles/react-lottie-player'", app("const ref = useRef(); useEffect(() => { ref.current.play() }); return <Player ref={ref} />"))},
+	))
+	expect(t, smoke.Inconclusive, smoke.Options{}, []expectation{
+		{name: "scene.html", source: from(jsdelivr+"phaser@3") + script("class Level extends Phaser.Scene {}"), line: 2, message: "phaser"},
+		{name: "callback.html", source: from(jsdelivr+"ml5") + script("ml5.onready = () => null.x"), message: "ml5"},
+		{name: "markup.html", source: from("https://unpkg.com/htmx.org@2") + "<button hx-get=/a>Go</button>", message: "htmx"},
+		{name: "address.html", source: from("https://maps.googleapis.com/maps/api/js?key=a&callback=start") + script("function start() {}"), message: "google-maps"},
+		{name: "for its effects", source: importing("import 'phaser'", app("return null")), message: "phaser"},
+		{name: "made-up path", source: importing("import a from 'phaser/nope'", app("return <p onClick={a} />")), message: "phaser/nope"},
+	})
+	expect(t, smoke.Failed, smoke.Options{}, []expectation{
+		{name: "beside.html", source: from(jsdelivr+"jsqr") + script("document.getElementById('nope').remove()"), message: "null"},
 	})
 }
 

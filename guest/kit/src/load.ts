@@ -5,9 +5,10 @@ import { noteGuards } from "./browser/guards";
 import { page } from "./browser/page";
 import { LoadError, suggest } from "./fault";
 import { builtInTag, givenNames, isBuiltInTag, isComponent, jsxRuntime } from "./jsx";
-import { canonical, isDroppedIcon, mayLackExports, modules, resolveModule, uiPrefix, type Module } from "./modules";
+import { canonical, isDroppedIcon, lazyModules, mayLackExports, modules, resolveModule, uiPrefix, type Module } from "./modules";
 import type { Import, Program } from "./program";
 import { scope } from "./scope";
+import { unusable } from "./unusable";
 
 export type Warn = (message: string, line?: number) => void;
 
@@ -37,6 +38,8 @@ const otherParts = /^(AlertAction|AlertDialogMedia|Avatar(Badge|Group|GroupCount
 
 function importedValues(entry: Import, module: Module, warn: Warn, exact: boolean): unknown[] {
   const from = canonical(entry.from);
+  // To import no name is to want the package's effects. An app's own kit has no lazy modules, and runs it.
+  if (entry.names.length === 0 && unusable.has(from) && lazyModules.has(from)) throw new LoadError("kit", `The package "${entry.from}" is not in the render kit.`, entry.line);
   return entry.names.map((name) => {
     if (name === "*") return module;
     if (from === "lucide-react" && isDroppedIcon(name)) warn(droppedIcon(name), entry.line);

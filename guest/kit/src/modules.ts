@@ -33,7 +33,7 @@ import { themes } from "./next/themes";
 import { standInModules } from "./optional/standins";
 import { importedUI, uiModules } from "./ui/index";
 import { cn } from "./ui/utils";
-import { unusable } from "./unusable";
+import { unusable, unusableModule } from "./unusable";
 
 export type Module = Record<string, unknown>;
 
@@ -104,8 +104,9 @@ addLazyModules(Object.fromEntries(Object.entries({
   "@/hooks/use-mobile": importedUI["use-mobile"],
   "@/hooks/use-toast": importedUI["use-toast"],
   ...standInModules,
-  ...unusable,
 }).map(([name, module]) => [name, () => module])));
+
+for (const name of unusable) lazyModules.set(name, () => unusableModule(name));
 
 lazyModules.set("reactflow", () => {
   gaveMadeUp("reactflow, for which its successor @xyflow/react stands in");

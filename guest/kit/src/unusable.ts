@@ -1,20 +1,20 @@
-// Large packages that artifacts import for a button that exports or uploads. Importing one is fine; using it is our lack.
+// What stands for the libraries of known.ts. Having one is fine; using it is our lack.
 import { lack } from "./browser/page";
+import { knownImports, knownPackages } from "./known";
 
-const names = "@tensorflow/tfjs docx mammoth pdf-lib plotly plotly.js plotly.js-dist plotly.js-dist-min tensorflow tesseract.js";
-
-const user = (name: string) => () => lack(`The package "${name}"`);
-
-/** A value whose members can be taken, and not used. */
+/** A value whose members can be taken, and not used. It takes settings, such as a key or a worker's address, but no callback. */
 export function unusableValue(name: string): object {
-  const used = user(name);
-  const member = new Proxy(function () {}, { apply: used, construct: used, get: used, set: used, has: used });
-  return new Proxy(function () {}, { apply: used, construct: used, get: () => member });
+  const used = () => lack(`The package "${name}"`);
+  const uses = { apply: used, construct: used, has: used, ownKeys: used, set: (_: object, __: unknown, value: unknown) => Object(value) !== value || used() };
+  const member = new Proxy(function () {}, { ...uses, get: used });
+  // A worker's address is made with the version.
+  return new Proxy(function () {}, { ...uses, get: (_, key) => (key === "version" ? "0.0.0" : member) });
 }
 
-function unusableModule(name: string): object {
-  const member: unknown = Reflect.get(unusableValue(name), "default");
-  return new Proxy({}, { has: () => true, get: () => member, ownKeys: user(name) });
+export function unusableModule(name: string): Record<string, unknown> {
+  const value = unusableValue(name);
+  return new Proxy({}, { has: () => true, get: (_, key) => (key === "then" ? undefined : value), ownKeys: () => Reflect.ownKeys(value) });
 }
 
-export const unusable = Object.fromEntries(names.split(/\s+/).map((name) => [name, unusableModule(name)]));
+/** What a component may import. */
+export const unusable = new Set([...Object.keys(knownPackages), ...knownImports.split(/\s+/)]);

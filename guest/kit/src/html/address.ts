@@ -19,7 +19,10 @@ const otherNames: Record<string, string | undefined> = {
   "font-awesome": "@fortawesome/fontawesome-free", "tailwindcss-browser": "@tailwindcss/browser", "p5.js": "p5", prism: "prismjs", "filesaver.js": "file-saver",
   "@highlightjs/cdn-assets": "highlight.js", "limonte-sweetalert2": "sweetalert2", "plotly.js-dist": "plotly.js", "plotly.js-dist-min": "plotly.js", "phosphor-icons": "@phosphor-icons/web",
   jsdiff: "diff", "tween.js": "@tweenjs/tween.js", "cannon.js": "cannon", "hammer.js": "hammerjs", bodymovin: "lottie-web", "scrollreveal.js": "scrollreveal",
-  "plotly.js-basic-dist": "plotly.js",
+  "plotly.js-basic-dist": "plotly.js", "pdf.js": "pdfjs-dist", "fabric.js": "fabric", ace: "ace-builds", htmx: "htmx.org", datatables: "datatables.net", "datatables.net-bs5": "datatables.net",
+  jqueryui: "jquery-ui", "jquery-ui-dist": "jquery-ui", tensorflow: "@tensorflow/tfjs", "paper.js": "paper", "rough.js": "roughjs", "svg.js": "@svgdotjs/svg.js", "toastr.js": "toastr", openlayers: "ol",
+  "clipboard.js": "clipboard", "handlebars.js": "handlebars", "mustache.js": "mustache", "numeral.js": "numeral", "interact.js": "interactjs", tinycolor: "tinycolor2", "color-thief": "colorthief",
+  "chessboard-js": "@chrisoakman/chessboardjs", "leaflet.draw": "leaflet-draw", tabulator: "tabulator-tables", "lottie-player": "@lottiefiles/lottie-player", "model-viewer": "@google/model-viewer",
 };
 
 const onNpm = /^((?:@[^/]+\/)?[^/@]+)(?:@([^/]*))?\/?(.*)/;
@@ -55,6 +58,25 @@ const otherHosts: [RegExp, name?: string][] = [
   [/^code\.iconify\.design\/()()()/, "@iconify/iconify"],
   [/^www\.googletagmanager\.com\/()()()/, "google-tag"],
   [/^kit\.fontawesome\.com\/()()()/, "@fortawesome/fontawesome-free"],
+  [/^api\.(?:tiles\.)?mapbox\.com\/(mapbox-gl)-js\/()()/],
+  [/^(?:cdn|preview|code)\.(babylonjs|highcharts|amcharts)\.com\/()()/],
+  [/^cdn\.(datatables\.net)\/()()/],
+  [/^cdn\.(quill)js\.com\/()()/],
+  [/^(aframe)\.io\/releases\/()()/],
+  [/^docs\.(opencv)\.org\/()()/],
+  [/^cdn\.tiny\.cloud\/()()()/, "tinymce"],
+  [/^pixijs\.download\/()()()/, "pixi.js"],
+  [/^mozilla\.github\.io\/(pdf\.js)\/()()/],
+  [/^cdn\.jsdelivr\.net\/gh\/gitbrent\/(pptxgenjs)()()/i],
+  [/^code\.jquery\.com\/ui\/()()()/, "jquery-ui"],
+  [/^js\.stripe\.com\/()()()/, "stripe.js"],
+  [/^www\.gstatic\.com\/charts\/()()()/, "google-charts"],
+  [/^maps\.googleapis\.com\/maps\/api\/js()()()/, "google-maps"],
+  [/^accounts\.google\.com\/gsi\/client()()()/, "google-identity"],
+  [/^apis\.google\.com\/js\/()()()/, "google-api"],
+  [/^(?:(?:www|ssl)\.google-analytics\.com|pagead2\.googlesyndication\.com|static\.cloudflareinsights\.com|www\.clarity\.ms|static\.hotjar\.com|hm\.baidu\.com|cdn\.vercel-insights\.com)\/()()()/, "beacon"],
+  [/^(?:cloud\.|analytics\.)?(plausible|umami)\.i[os]\/()()/],
+  [/^gc\.zgo\.at\/()()()/, "goatcounter"],
 ];
 
 function plainVersion(name: string, version: string): string {

@@ -4,10 +4,12 @@ import { define } from "../browser/define";
 import { LoadError } from "../fault";
 import { resolveModule, type Module } from "../modules";
 import { absorbed } from "../optional/absorbing";
+import { unusableModule } from "../unusable";
 import { differs, readAddress, type Address } from "./address";
 import { noteGone, revisionOf, whyGone } from "./missing";
 import table from "./scripts.json";
 import { absorbingGlobals, inert } from "./standins";
+import { isKnown, loadUnrun } from "./unrun";
 
 /** By package and file, the global that each script defines. A package's first file is its main one. */
 const scripts: Record<string, Record<string, string> | undefined> = table;
@@ -138,6 +140,7 @@ function serveScript(address: Address, url: string, line?: number): void {
     if (!accepted.has(name)) Object.assign(globalThis, inert[name]?.());
     return void accepted.add(name);
   }
+  if (isKnown(name)) return loadUnrun(name, line);
   // These only add a grammar.
   if (name === "highlight.js" && address.path.includes("languages/")) return;
   if (name === "@babel/standalone") return void (loaded.babel = true);
@@ -219,6 +222,10 @@ export function loadModule(url: string, mapsThree: boolean, line?: number): Serv
   if (Object.hasOwn(inert, name)) {
     const globals = inert[name]?.() ?? {};
     return { exports: { ...globals, default: Object.values(globals)[0] }, exact: false };
+  }
+  if (isKnown(name)) {
+    loadUnrun(name, line);
+    return { exports: unusableModule(name), exact: false };
   }
   if (name === "three" && address.verbatim && address.path.includes("/jsm/") && !address.path.includes("/libs/") && revisionOf(address) >= 128 && !mapsThree && !/Noise|Shader\.js/.test(address.path)) {
     throw new LoadError("artifact", `TypeError: Failed to resolve module specifier "three", which "${url}" imports. Add an import map that names it.`, line);

@@ -1,6 +1,6 @@
 // Scripts that are accepted and not run: they only style, draw, typeset, count visits or serve another library.
 import { never, noop, noops } from "../browser/define";
-import { partOf } from "../browser/madeup";
+import { gaveMadeUp, partOf } from "../browser/madeup";
 import { page } from "../browser/page";
 import { absorbed, absorbing } from "../optional/absorbing";
 import { saveAs } from "../optional/standins";
@@ -50,6 +50,9 @@ export const absorbingGlobals = (name: string, globals: string) => () => Object.
 /** For a loader that goes on to download its runtime. Like any request here, that gets no answer. */
 const downloading = (global: string) => () => ({ [global]: () => (page.inert(`window.${global}`), never()) });
 
+/** For a custom element that only shows a picture. Here it has none of its members. */
+const player = (name: string) => [name, () => (page.inert(`The package "${name}"`), gaveMadeUp(`the element of "${name}", which is not defined here`), {})];
+
 /** By package, what gives the globals that pages touch. The first is the module's default export. */
 export const inert: Record<string, (() => object) | undefined> = {
   tailwindcss: () => ({ tailwind: { config: {} } }),
@@ -72,6 +75,9 @@ export const inert: Record<string, (() => object) | undefined> = {
   pyodide: downloading("loadPyodide"),
   "sql.js": downloading("initSqlJs"),
   polyfill: none,
+  beacon: none,
+  ...Object.fromEntries(["plausible", "umami", "goatcounter"].map((name) => [name, absorbingGlobals(name, name)])),
+  ...Object.fromEntries(["@lottiefiles/lottie-player", "@dotlottie/player-component", "@lottiefiles/dotlottie-wc", "@google/model-viewer", "@splinetool/viewer"].map(player)),
   "file-saver": () => ({ saveAs }),
   ...Object.fromEntries(Object.entries(absorbed).filter(([, globals]) => globals).map(([name, globals]) => [name, absorbingGlobals(name, globals)])),
 };

@@ -52,12 +52,32 @@ function SwiperSlide({ children, className = "", style }: Omit<Props, "children"
   return <div className={`swiper-slide ${className}`} style={style}>{typeof children === "function" ? children({}) : children}</div>;
 }
 
+const animation = absorbing("Lottie");
+
+function Lottie({ className, style, ref }: Props) {
+  useImperativeHandle(ref, () => animation, []);
+  gaveMadeUp("Lottie's player, which is a stand-in here");
+  return <div className={className} style={style}><svg /></div>;
+}
+
+function Shader({ className, style, children }: Props) {
+  page.inert("A shader");
+  gaveMadeUp("a shader's component, which is a stand-in here");
+  return <div className={className} style={style}><svg />{children}</div>;
+}
+
 export const saveAs = () => page.inert("saveAs");
 
 export const standInModules: Record<string, object> = {
   ...Object.fromEntries(Object.keys(absorbed).map((name) => [name, moduleOfAll(absorbing(name))])),
   "@/integrations/supabase/client": { supabase: absorbing("@supabase/supabase-js") },
   "file-saver": { saveAs, default: Object.assign(saveAs, { saveAs }) },
+  "lottie-react": { default: Lottie },
+  "react-lottie": { default: Lottie },
+  "@lottiefiles/react-lottie-player": { Player: Lottie, Controls: () => null },
+  "@lottiefiles/dotlottie-react": { DotLottieReact: Lottie },
+  "shaders/react": moduleOfAll(Shader),
+  "@paper-design/shaders-react": moduleOfAll(Shader),
   "react-helmet": each("default Helmet", () => null),
   "react-leaflet": reactLeaflet,
   "swiper/react": { Swiper, SwiperSlide, useSwiper: () => slider },

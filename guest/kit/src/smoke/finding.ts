@@ -34,6 +34,8 @@ interface PageRules {
   doubt(text: string, frames: string[]): string | undefined;
   /** What to say of a name that is not defined. */
   advise(name: string): string;
+  /** Whether a name may be that of a library which was not run. */
+  mayBeDefined(name: string): boolean;
   /** What is known to have caused an error. */
   cause(text: string): string | undefined;
 }

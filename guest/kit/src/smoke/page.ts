@@ -8,6 +8,7 @@ import { missing } from "../html/missing";
 import { finishLoading, finishParsing, openPage, unread } from "../html/open";
 import { babel } from "../html/scripts";
 import { source } from "../html/source";
+import { unrun } from "../html/unrun";
 import { artifactFile } from "../program";
 import { check, warn } from "./finding";
 import { pace, settle, type Steps } from "./settle";
@@ -37,12 +38,16 @@ function doubt(text: string, frames: string[]): string | undefined {
   if (unread.sheet && check.step) return `The style sheet "${unread.sheet}" is not read, and may hide what was used.`;
   const hidden = builtIns.find((name, i) => name in native.lexicals || Reflect.get(globalThis, name) !== originals[i]);
   if (hidden && frames[0]?.includes("kit-web")) return `The page declares its own ${hidden}, which the check's browser needs.`;
+  if (unrun.size > 0 && /^ReferenceError: \S+ is not defined|^TypeError: (?!.*\b(of|is|was) null\b)/.test(text)) return `This may come of ${[...unrun].join(" or ")}, which is not run here.`;
   if (inPage && plainFault.test(text)) return undefined;
   const measuring = Object.keys(loaded.versions).find((name) => measures.test(name));
   if (measuring && frames[0]?.includes("kit-scripts") && /^TypeError|NaN/.test(text)) return `This may come of ${measuring}, which needs more of a browser than is here.`;
   const other = [...loaded.differing].find(([name]) => !inPage || !steady.test(name));
   return other && `This may come of a difference of version: ${other[1]}.`;
 }
+
+/** A library's globals are mostly classes and constants, and a page's own missing names mostly functions. */
+const mayBeDefined = (name: string) => unrun.size > 0 && /^[A-Z]/.test(name);
 
 function advise(name: string): string {
   const library = libraryOf(name);
@@ -71,7 +76,7 @@ function tickOnReading(): void {
 
 /** Opens a page, and runs its timers for `ms`. */
 export function* loadPage(text: string, ms: number): Steps {
-  check.page = { doubt, advise, cause };
+  check.page = { doubt, advise, cause, mayBeDefined };
   check.imports = true;
   missing.goesOn = true;
   paceFrames();

@@ -145,7 +145,7 @@ function undefinedName({ name, tag, handler }: Free): Seen | undefined {
   const builtIn = tag && isBuiltInTag(name);
   // Every name that Chrome has is in the global object, if only as a trap.
   if ((name in globalThis && !builtIn) || check.finding?.message.includes(builtIn ? `<${name}>` : `${name} is not defined`)) return undefined;
-  if (!builtIn && asksFor(name)) return undefined;
+  if (!builtIn && (asksFor(name) || check.page?.mayBeDefined(name))) return undefined;
   const from = scope().get(name)?.from;
   const advice = check.page ? check.page.advise(name) : from ? ` Import it from "${from}".` : suggest(name, check.words);
   const message = builtIn ? `<${name}> is the browser's own ${name}, which is no component.` : `${name} is not defined, so the code that uses it will throw when it runs.`;
