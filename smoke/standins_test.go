@@ -110,6 +110,7 @@ func TestAnAttributesCodeFindsWhatAScriptsDoes(t *testing.T) {
 	})
 	expect(t, smoke.Inconclusive, smoke.Options{Interact: true}, []expectation{
 		{name: "lack.html", source: clicks("navigator.usb.getDevices()"), message: "usb"},
+		{name: "filled.html", source: clicks("f.srcdoc = 'a'; if (!f.contentDocument.body.innerText) throw Error('empty')"), message: "not loaded here"},
 		{name: "timer.html", source: script("setTimeout('navigator.usb.getDevices()')"), message: "usb"},
 	})
 	expect(t, smoke.Failed, smoke.Options{Interact: true}, []expectation{{name: "made-up.html", source: clicks("navigator.teleport.go()"), line: 1, message: "teleport"}})

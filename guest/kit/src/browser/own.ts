@@ -2,7 +2,7 @@
 import { clock } from "./clock";
 import { define, never, noop, noops } from "./define";
 import { ownAPIs } from "./lacks";
-import { gaveMadeUp, partOf } from "./madeup";
+import { gaveMadeUp, mayCauseAnyError, partOf } from "./madeup";
 import { markup } from "./markup";
 
 /** An animation that changes nothing, and finishes on time. */
@@ -104,21 +104,22 @@ class Segmenter {
 }
 
 /** The window of a frame or a pop-up. It holds what is written to it, and runs and loads nothing. */
-function otherWindow(): { document: Document } {
+function otherWindow(frame?: Element): { document: Document } {
   const inner = document.implementation.createHTMLDocument();
   define(inner, { open: () => inner.body.replaceChildren(), close: noop, write: (...parts: unknown[]) => inner.body.insertAdjacentHTML("beforeend", parts.join("")) });
   return partOf("another window", {
     ...{ closed: false, location: { href: "about:blank" }, console },
     ...noops("addEventListener blur close focus postMessage print removeEventListener"),
     get document() {
-      gaveMadeUp("another window's document, which is not loaded here");
+      // A page may test for what it gave the frame to load, and throw an error of its own.
+      (frame?.matches("[src],[srcdoc]") ? mayCauseAnyError : gaveMadeUp)("another window's document, which is not loaded here");
       return inner;
     },
   });
 }
 
 const frames = new WeakMap<object, { document: Document }>();
-const windowOf = (frame: object) => frames.get(frame) ?? (frames.set(frame, otherWindow()).get(frame) as { document: Document });
+const windowOf = (frame: object) => frames.get(frame) ?? (frames.set(frame, otherWindow(frame as Element)).get(frame) as { document: Document });
 
 const timing = () => Object.fromEntries("navigationStart fetchStart requestStart responseStart responseEnd domLoading domInteractive domContentLoadedEventEnd domComplete loadEventStart loadEventEnd"
   .split(" ").map((name, i) => [name, clock.origin + i]));
@@ -152,4 +153,4 @@ const apis: [string, (owner: object) => unknown][] = [
 ];
 for (const [name, give] of apis) ownAPIs.set(name, give);
 
-define(globalThis, { open: otherWindow });
+define(globalThis, { open: () => otherWindow() });
