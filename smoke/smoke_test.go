@@ -48,6 +48,7 @@ func TestInteractReportsTheStepThatBroke(t *testing.T) {
 	})
 	expect(t, smoke.OK, smoke.Options{Interact: true}, []expectation{
 		{name: "out of reach", source: app("const bad = () => null.x; return <><button disabled onClick={bad} /><div hidden><button onClick={bad} /></div></>")},
+		{name: "drop zone.html", source: "<div onclick='file.click()'>Choose<input id=file type=file hidden></div>"},
 		{name: "covered body.html", source: "<canvas></canvas><script>document.onclick = e => e.target.getContext('2d')</script>"},
 		{name: "markup is the first page", source: app("const [n, set] = useState(0); return <button onClick={() => set(n + 1)}>n={n}</button>"), markup: "n=0"},
 		{name: "bounded", source: app("const [n, set] = useState(0); return <i key={n}>{React.createElement('x-' + n, {onClick: () => set(n + 1)}, n)}</i>"), warning: "stopped after 150 steps"},

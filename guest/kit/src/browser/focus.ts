@@ -74,6 +74,9 @@ export function setNatively(field: Element, property: "value" | "checked", value
 
 for (const name of ["blur", "click"]) Reflect.deleteProperty(HTMLElement.prototype, name);
 
+/** An element's click() does nothing while it runs. A drop zone that clicks the field inside it relies on that. */
+const clicking = new Set<object>();
+
 define(Element.prototype, {
   get tabIndex(): number {
     const index = parseInt(this.getAttribute("tabindex") ?? "");
@@ -90,7 +93,13 @@ define(Element.prototype, {
     if (focused === this) moveFocus(null);
   },
   click(): void {
-    click(this, { detail: 0 });
+    if (clicking.has(this)) return;
+    clicking.add(this);
+    try {
+      click(this, { detail: 0 });
+    } finally {
+      clicking.delete(this);
+    }
   },
 });
 
