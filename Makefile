@@ -84,7 +84,7 @@ cross:
 	GOARCH=arm64 go build -o bin/arm64/ ./cmd/supervisor ./cmd/cellworker
 
 # BENCH takes the flags of ./bench, such as BENCH='-only cli'.
-bench: build postgres $(NODE_MODULES) typescript-sdk
+bench: build browser postgres $(NODE_MODULES) typescript-sdk
 	@command -v deno >/dev/null || ! command -v micromamba >/dev/null || micromamba create -q -y -p $(CURDIR)/.tools/deno -c conda-forge deno
 	-@scripts/need bubblewrap bwrap
 	go run ./bench $(BENCH)

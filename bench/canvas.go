@@ -1,14 +1,6 @@
 package main
 
-import (
-	"bytes"
-	"fmt"
-	"time"
-
-	"github.com/coder/websocket"
-
-	"github.com/cellblock-run/cellblock/live"
-)
+import "time"
 
 const particles = `export default function Particles() {
 	const canvas = useRef();
@@ -33,34 +25,26 @@ const particles = `export default function Particles() {
 	return <canvas ref={canvas} width={800} height={600} />;
 }`
 
-// measureLiveCanvas counts the checked frames that reach a page, under the default budgets.
+// countDots has the page count the dots that it fills.
+const countDots = `const pen = CanvasRenderingContext2D.prototype, { fill } = pen;
+	window.dots = 0;
+	pen.fill = function (...args) { dots++; fill.apply(this, args) };
+	return 0`
+
+// measureLiveCanvas counts the frames that Chromium draws, under the default budgets.
 func measureLiveCanvas(r *rig) ([]row, error) {
-	page, closePage, err := r.openPage(live.HandlerOptions{Component: live.Options{Source: particles}})
+	tab, err := r.openTab(particles)
 	if err != nil {
 		return nil, err
 	}
-	defer closePage()
-	frame := func() error {
-		_, message, err := page.Read(r.ctx)
-		if err != nil {
-			return err
-		}
-		// A dot is eleven numbers of four bytes.
-		if !bytes.Contains(message, []byte(`"draw"`)) || bytes.Contains(message, []byte(`"violations"`)) || len(message) < 300*11*4 {
-			return fmt.Errorf("the page got %.200s, want a whole frame", message)
-		}
-		return page.Write(r.ctx, websocket.MessageText, []byte(`{"type":"drawn"}`))
-	}
-	if err := frame(); err != nil {
+	defer tab.close()
+	start := time.Now()
+	if _, err := tab.number(countDots); err != nil {
 		return nil, err
 	}
 	// Longer than the share's window, so that no burst can carry it.
-	frames, start := 0, time.Now()
-	for ; time.Since(start) < time.Duration(r.rounds(25))*time.Second; frames++ {
-		if err := frame(); err != nil {
-			return nil, err
-		}
-	}
-	rate := number(float64(frames)/time.Since(start).Seconds(), "frames/s")
-	return []row{{work: "A live canvas of 300 particles, inside the default CPU share", ours: rate, beside: "the target", peer: number(30, "frames/s"), atLeast: 1}}, nil
+	time.Sleep(time.Duration(r.rounds(25)) * time.Second)
+	dots, err := tab.number("return dots")
+	rate := number(dots/300/time.Since(start).Seconds(), "frames/s")
+	return []row{{work: "A live canvas of 300 particles, inside the default CPU share", ours: rate, beside: "the target", peer: number(30, "frames/s"), atLeast: 1}}, err
 }

@@ -1,16 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
-	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
-
-	"github.com/cellblock-run/cellblock/internal/wire"
-	"github.com/cellblock-run/cellblock/live"
+	"github.com/chromedp/chromedp"
 )
 
 const (
@@ -30,98 +24,57 @@ const (
 	}`
 )
 
-// A typist sends what the page would.
-type typist struct {
-	*rig
-	page       *websocket.Conn
-	field, seq int
-	text       string
-}
+// watchTyping has the page note when it was last typed in, and when it last changed.
+const watchTyping = `const root = document.querySelector("#box > div").shadowRoot;
+	Object.assign(window, { root, typed: 0, changed: performance.now() });
+	root.addEventListener("input", (event) => (typed = event.timeStamp), true);
+	new MutationObserver(() => (changed = performance.now())).observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+	root.querySelector("input").focus();
+	return 0`
 
-type typedReply struct {
-	Set     []wire.Element
-	Stopped string
-}
-
-func (t *typist) press(key string) error {
-	before := t.text
-	t.text += key
-	for _, kind := range []string{"keydown", "input", "keyup"} {
-		t.seq++
-		event := map[string]any{"type": kind, "target": t.field, "seq": t.seq, "key": key}
-		if kind == "input" {
-			event["before"], event["value"] = before, t.text
-		}
-		if err := wsjson.Write(t.ctx, t.page, event); err != nil {
-			return err
-		}
+// untilStill gives the time from the last key to the last change, once the page shows a text and has been still for a second.
+const untilStill = `for (const end = performance.now() + 60000; performance.now() < end; await new Promise((go) => setTimeout(go, 250))) {
+		if (root.querySelector("p").textContent === %q && performance.now() - changed > 1000) return changed - typed;
 	}
-	return nil
-}
-
-// await reads until the page shows text.
-func (t *typist) await(text string) error {
-	for {
-		var m typedReply
-		if err := wsjson.Read(t.ctx, t.page, &m); err != nil {
-			return err
-		} else if m.Stopped != "" {
-			return fmt.Errorf("the component stopped: %s", m.Stopped)
-		}
-		shown := false
-		for _, e := range m.Set {
-			if e.Tag == "input" {
-				t.field = int(e.ID)
-			}
-			shown = shown || e.Tag == "p" && e.Kids[0].Text == text+"."
-		}
-		if shown {
-			return nil
-		}
-	}
-}
+	throw new Error("the page never showed the text")`
 
 // typeSentence times some lone keys, and then the wait after the last of a sentence's.
-func (t *typist) typeSentence() (redraws times, lag time.Duration, err error) {
-	if err := t.await(""); err != nil {
-		return nil, 0, err
+func typeSentence(tab *tab) (waits times, err error) {
+	if _, err := tab.number(watchTyping); err != nil {
+		return nil, err
 	}
-	for range 3 {
-		time.Sleep(time.Second) // the chart settles
-		began := time.Now()
-		if err := cmp.Or(t.press("x"), t.await(t.text)); err != nil {
-			return nil, 0, err
+	text := ""
+	// The first lets the chart settle.
+	for _, keys := range []string{"", "x", "x", "x", sentence} {
+		for _, key := range keys {
+			time.Sleep(keyGap)
+			if err := chromedp.Do(tab.ctx, chromedp.KeyEvent(string(key))); err != nil {
+				return nil, err
+			}
 		}
-		redraws = append(redraws, time.Since(began))
-	}
-	shown := make(chan error, 1)
-	reader, want := *t, t.text+sentence
-	go func() { shown <- reader.await(want) }()
-	for _, key := range strings.Split(sentence, "") {
-		time.Sleep(keyGap)
-		if err := t.press(key); err != nil {
-			return nil, 0, err
+		text += keys
+		ms, err := tab.number(fmt.Sprintf(untilStill, text+"."))
+		if err != nil {
+			return nil, err
 		}
+		waits = append(waits, time.Duration(ms*float64(time.Millisecond)))
 	}
-	last := time.Now()
-	err = <-shown
-	return redraws, time.Since(last), err
+	return waits[1:], nil
 }
 
 // measureLiveTyping runs under the default budgets.
 func measureLiveTyping(r *rig) ([]row, error) {
 	var redraws, lags times
 	for range r.rounds(5) {
-		page, closePage, err := r.openPage(live.HandlerOptions{Component: live.Options{Source: fieldBesideChart}})
+		tab, err := r.openTab(fieldBesideChart)
 		if err != nil {
 			return nil, err
 		}
-		lone, lag, err := (&typist{rig: r, page: page}).typeSentence()
-		closePage()
-		if err != nil {
+		waits, err := typeSentence(tab)
+		if tab.close(); err != nil {
 			return nil, err
 		}
-		redraws, lags = append(redraws, lone...), append(lags, lag)
+		redraws, lags = append(redraws, waits[:3]...), append(lags, waits[3])
 	}
 	return []row{{work: "The wait after 40 keys typed beside a live chart", ours: lags.figure(), beside: "one key's redraw", peer: redraws.figure(), atMost: 2}}, nil
 }

@@ -3,6 +3,7 @@ package testbrowser
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -30,6 +31,16 @@ type Tab struct {
 // Start starts Chromium from PATH.
 func Start(t testing.TB) *Tab {
 	t.Helper()
+	ctx, cancel, err := Allocate(context.Background())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(cancel)
+	return (&Tab{ctx: ctx}).Open(t, "about:blank")
+}
+
+// Allocate gives a context whose first tab starts Chromium.
+func Allocate(ctx context.Context) (context.Context, context.CancelFunc, error) {
 	var path string
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, _ = exec.LookPath(name); path != "" {
@@ -37,7 +48,7 @@ func Start(t testing.TB) *Tab {
 		}
 	}
 	if path == "" {
-		t.Fatal("this test needs Chromium, and there is none on PATH")
+		return nil, nil, errors.New("this needs Chromium, and there is none on PATH")
 	}
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1000, 760),
@@ -48,9 +59,8 @@ func Start(t testing.TB) *Tab {
 		// Sandboxed frames then stay in their page's process, where a test can look inside them.
 		chromedp.Flag("disable-features", "Translate,IsolateSandboxedIframes"),
 	})
-	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(cancel)
-	return (&Tab{ctx: ctx}).Open(t, "about:blank")
+	ctx, cancel := chromedp.NewExecAllocator(ctx, options...)
+	return ctx, cancel, nil
 }
 
 // Open opens url in a new tab of the same browser, for the length of t.
