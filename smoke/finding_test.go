@@ -24,6 +24,8 @@ func TestFindings(t *testing.T) {
 		{"a.html", "<p id=out>a</p><script>const n = 1; function f() { g(n, out) }</script>\n<script>function g() {\nreturn nope }</script>", "undefined-name:3"},
 		{"a.html", "<form hidden><b onclick='if (a) b()'></b><b onclick='reset()'></b><!-- <b onclick='old()'> -->\n<b onclick='gone()'></b></form>a" +
 			"<script>const row = () =>\n`<b onclick=\"drop(1)\">`</script>", "undefined-name:2 undefined-name:3"},
+		{"a.html", "<p>a</p><script>function f(s = document.createElement('script')) { s.onload = () => Papa.parse(d3, Later,\nnope) }</script>", "undefined-name:2"},
+		{"a.tsx", unreached("document.createElement(`script`).onload = () => Later.start(\n<Nope />)"), "undefined-name:3"},
 		{"a.html", "<!doctype html><style>.screen { display: none }</style><div class=screen>a</div><div id=app></div>", "blank-page:0"},
 		{"a.html", "<!doctype html>\n<p id=sum>0</p><div onclick='sum.textContent = +sum.nope'>Add</div>", "junk-text:2"},
 		{"a.html", "<!doctype html><p>What is NaN?</p><p id=a></p><script>a.textContent = 0 / 0</script>", ""},

@@ -25,6 +25,9 @@ export function noteGuards(code: string): void {
 /** Whether the artifact asks if window has a name, and so knows that it may not. */
 export const asksFor = (name: string) => new RegExp(`["'\`]${name.replaceAll("$", "\\$")}["'\`]\\s*in\\s+(window|self|globalThis)\\b`).test(source);
 
+/** Whether the artifact's code can add a script, whose globals come only when that code runs. */
+export const addsScripts = () => /createElement\(\s*["'`]script["'`]|\.getScript\(/i.test(source);
+
 /** Whether the artifact tests for a missing member by its value, and so should find it undefined. */
 export function isGuarded(name: string, what: string): boolean {
   const member = `\\.${name.replace("$", "\\$")}`;

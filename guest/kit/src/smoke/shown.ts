@@ -1,8 +1,9 @@
 // Findings: what a person would see to be wrong, though nothing was thrown.
 import { backend } from "../backend";
-import { asksFor } from "../browser/guards";
+import { addsScripts, asksFor } from "../browser/guards";
 import { page } from "../browser/page";
 import { suggest } from "../fault";
+import { libraryOf } from "../html/libraries";
 import { isBuiltInTag } from "../jsx";
 import { scope } from "../scope";
 import { check } from "./finding";
@@ -146,6 +147,8 @@ function undefinedName({ name, tag, handler }: Free): Seen | undefined {
   // Every name that Chrome has is in the global object, if only as a trap.
   if ((name in globalThis && !builtIn) || check.finding?.message.includes(builtIn ? `<${name}>` : `${name} is not defined`)) return undefined;
   if (!builtIn && (asksFor(name) || check.page?.mayBeDefined(name))) return undefined;
+  // A library's globals are mostly classes and constants.
+  if (!tag && (/^[A-Z]/.test(name) || libraryOf(name)) && addsScripts()) return undefined;
   const from = scope().get(name)?.from;
   const advice = check.page ? check.page.advise(name) : from ? ` Import it from "${from}".` : suggest(name, check.words);
   const message = builtIn ? `<${name}> is the browser's own ${name}, which is no component.` : `${name} is not defined, so the code that uses it will throw when it runs.`;
