@@ -118,9 +118,9 @@ func (c *Channel) Look(path string) wire.Entry {
 func (c *Channel) Read(path string) (wire.Entry, string) { return c.question(wire.KindRead, path) }
 
 // List asks for the names in a folder.
-func (c *Channel) List(path string) (wire.Entry, []string) {
+func (c *Channel) List(path string) wire.Entry {
 	entry, _ := c.question(wire.KindList, path)
-	return entry, entry.Names
+	return entry
 }
 
 // Flows asks about the frame's catalog. It gives nothing if the link has failed.

@@ -69,13 +69,13 @@ func (l app) expand(alias resolve.Alias) []string {
 
 // walk stops at a folder that it is already in, which a symlink can lead back to.
 func (l app) walk(prefix, dir string, within map[string]bool) (found []string) {
-	entry, names := l.FS.List(dir)
+	entry := l.FS.List(dir)
 	if entry.Kind != wire.Dir || within[entry.Path] {
 		return nil
 	}
 	within[entry.Path] = true
 	defer delete(within, entry.Path)
-	for _, name := range names {
+	for _, name := range entry.Names {
 		ext := path.Ext(name)
 		stem := strings.TrimSuffix(name, ext)
 		switch {

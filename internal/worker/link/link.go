@@ -20,7 +20,7 @@ import (
 // FS is a *files.Tree, or a way to ask one.
 type FS interface {
 	resolve.FS
-	List(path string) (wire.Entry, []string)
+	List(path string) wire.Entry
 }
 
 // Linker serves one job's files.
