@@ -23,6 +23,8 @@ func TestComponentsUseTheLessCommonPackages(t *testing.T) {
 				<Tabs value={0}><Tab label='Tab' /></Tabs><Tooltip title='tip'><Button startIcon={<Add />} onClick={() => set(true)}><Delete />Open</Button></Tooltip></Grid>
 				<Dialog open={open} onClose={() => set(false)}><DialogTitle>Hello</DialogTitle></Dialog></ThemeProvider>`), "MuiButton-root"),
 		uses("styled", "import styled, {keyframes} from 'styled-components'; import emotion from '@emotion/styled'; const A = styled.p`animation: ${keyframes`to {top: 0}`} 1s`, B = emotion.b`color: red`", app("return <A><B>styled</B></A>"), "styled</b></p>"),
+		uses("sound and SQL", "import useSound from 'use-sound'; import initSqlJs from 'sql.js'",
+			app("const [play, {stop}] = useSound('a.ogg'); useEffect(() => { initSqlJs().then(nope => nope()); return stop }, []); return <button onClick={play}>Play</button>"), "Play"),
 		uses("diff", "import {diffWords} from 'diff'", app("return diffWords('a b', 'a c').map(part => part.value).join('|')"), "a |b|c"),
 		uses("JSZip", "import JSZip from 'jszip'; import {saveAs} from 'file-saver'",
 			effect("new JSZip().file('a', 'zipped').generateAsync({type: 'blob', compression: 'DEFLATE'}).then(b => (saveAs(b), JSZip.loadAsync(b))).then(z => z.file('a').async('string')).then(show)"), "zipped"),
@@ -93,6 +95,7 @@ func TestPagesUseTheLessCommonLibraries(t *testing.T) {
 			cdnjs+"chess.js/0.10.3/chess.min.js", cdnjs+"cannon.js/0.6.2/cannon.min.js", cdnjs+"tween.js/18.6.4/tween.umd.js", cdnjs+"simplex-noise/2.4.0/simplex-noise.min.js", cdnjs+"howler/2.2.3/howler.min.js"),
 		uses("luxon", timeChart, "time", jsdelivr+"chart.js", jsdelivr+"luxon@3", jsdelivr+"chartjs-adapter-luxon@1", cdnjs+"hammer.js/2.0.8/hammer.min.js", jsdelivr+"chartjs-plugin-zoom@2.0.1"),
 		uses("moment", timeChart, "time", jsdelivr+"chart.js@3", jsdelivr+"moment", jsdelivr+"chartjs-adapter-moment"),
+		uses("htm", "show(htm.bind((tag, props, text) => tag + props.n + text)`<b n=${1}>x</b>`)", "b1x", "https://unpkg.com/htm@3.1.1/dist/htm.umd.js"),
 		uses("sankey", "show(d3.sankey().nodeWidth(), d3.schemeSet1.length)", "24,9", "https://d3js.org/d3.v7.min.js", "https://d3js.org/d3-scale-chromatic.v1.min.js", "https://unpkg.com/d3-sankey@0.12.3/dist/d3-sankey.min.js"),
 		uses("widgets", "flatpickr(field, {}); Toastify({text: 'a'}).showToast(); new Typed('#box', {strings: ['typed']})", "typed", jsdelivr+"flatpickr", jsdelivr+"toastify-js", "https://unpkg.com/typed.js@2.1.0/dist/typed.umd.js"),
 		uses("ornaments", "VANTA.NET({el: box}); VanillaTilt.init(box); new Lenis().raf(0); tsParticles.load('box', {}); ScrollReveal().reveal('p'); lottie.loadAnimation({}); show('shown')", "shown",

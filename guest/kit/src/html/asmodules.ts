@@ -3,7 +3,7 @@ import { lazyModules } from "../modules";
 import { scriptAsModule } from "./libraries";
 import table from "./scripts.json";
 
-const names = `@tweenjs/tween.js animejs aos chroma-js crypto-js diff dompurify echarts flatpickr gsap howler jquery js-yaml jspdf jspdf-autotable jszip katex leaflet
+const names = `@tweenjs/tween.js animejs aos chroma-js crypto-js diff dompurify echarts flatpickr gsap howler htm jquery js-yaml jspdf jspdf-autotable jszip katex leaflet
   luxon markdown-it marked matter-js moment p5 qrcode-generator sortablejs sweetalert2 topojson-client typed.js`;
 
 const filesOf = (name: string) => Object.keys((table as Record<string, object>)[name]);

@@ -1,6 +1,6 @@
 // Cellblock's own versions of packages that only draw, or whose work needs a server. They belong to the main bundle.
 import { useImperativeHandle, type CSSProperties, type ReactNode, type Ref } from "react";
-import { noop } from "../browser/define";
+import { never, noop } from "../browser/define";
 import { gaveMadeUp } from "../browser/madeup";
 import { page } from "../browser/page";
 import { absorbed, absorbing, moduleOfAll } from "./absorbing";
@@ -68,10 +68,15 @@ function Shader({ className, style, children }: Props) {
 
 export const saveAs = () => page.inert("saveAs");
 
+// Its sound never loads, so it has no duration yet.
+const silence = [() => page.inert("A sound of use-sound"), { stop: noop, pause: noop, sound: null, duration: null }];
+
 export const standInModules: Record<string, object> = {
   ...Object.fromEntries(Object.keys(absorbed).map((name) => [name, moduleOfAll(absorbing(name))])),
   "@/integrations/supabase/client": { supabase: absorbing("@supabase/supabase-js") },
   "file-saver": { saveAs, default: Object.assign(saveAs, { saveAs }) },
+  "sql.js": { default: () => (page.inert("initSqlJs"), never()) },
+  "use-sound": each("default useSound", () => silence),
   "lottie-react": { default: Lottie },
   "react-lottie": { default: Lottie },
   "@lottiefiles/react-lottie-player": { Player: Lottie, Controls: () => null },

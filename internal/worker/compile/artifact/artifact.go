@@ -35,7 +35,9 @@ func Compile(name, source string) (*Script, error) {
 		}
 	}
 	module, failed := compile.Artifact(extension, source)
-	if failed != nil {
+	if failed != nil && document(source) == HTML {
+		return nil, &Error{Message: "This is an HTML page, not a component. Save it as .html.", Line: failed.Line}
+	} else if failed != nil {
 		return nil, &Error{Message: failed.Error(), Line: failed.Line}
 	}
 	module.Map.Mappings = ";" + module.Map.Mappings // for the line that the linker puts first

@@ -28,6 +28,12 @@ func TestFaultsKeepTheRepliesLines(t *testing.T) {
 	}
 }
 
+func TestAPageSavedAsAComponentIsCalledThat(t *testing.T) {
+	if _, err := Compile("a.jsx", aPage); err == nil || !strings.Contains(err.Error(), "Save it as .html") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAngleBracketCastsCompileInTSFiles(t *testing.T) {
 	if _, err := Compile("a.ts", "const n = <number>1; export default () => n"); err != nil {
 		t.Error(err)
