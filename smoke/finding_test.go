@@ -33,6 +33,7 @@ func TestFindings(t *testing.T) {
 		{"a.tsx", app("return <div className='min-h-screen bg-white'><p hidden>a</p> </div>"), "blank-page:1"},
 		{"a.tsx", app("const [on, set] = useState(true); return on &&\n<button onClick={() => set(false)} />"), "blank-page:3"},
 		{"a.tsx", app("const [on, set] = useState(true); return on && <button onClick={() => { set(false); setTimeout(set, 4000, true) }} />"), ""},
+		{"a.tsx", "import init from 'sql.js'; " + app("useEffect(() => { init() }, []); return null"), ""},
 		{"a.tsx", app("return <div className='h-8 w-8 animate-spin' />"), ""},
 		{"a.tsx", app("return useQuery(tools.a.b.queryOptions({})).data ?? null"), ""},
 		{"a.tsx", app("const o = {}; return <Card>{`${o.a}`}\n<b>{o + ''}</b>\n<i>${0 / 0 + 'kg'}</i>\n<p>{new Date(o.a).toDateString()}</p></Card>"), "junk-text:2 junk-text:3 junk-text:4 junk-text:5"},

@@ -25,8 +25,8 @@ function placed<T>(line: () => number, work: () => T): T {
 
 const noted = new Set<string>();
 
-/** Reads text as a script is read before it runs. A timer's may run often. */
-function note(code: string): void {
+/** Reads a page's code before it runs. A timer's may run often. */
+export function noteCode(code: string): void {
   if (noted.has(code)) return;
   noted.add(code);
   noteGuards(code);
@@ -35,7 +35,7 @@ function note(code: string): void {
 
 /** Runs text as a script, though its `let` and `const` stay its own. */
 export function runText(code: string, line: () => number): void {
-  note(code);
+  noteCode(code);
   placed(line, () => globalEval(code));
 }
 
@@ -55,7 +55,7 @@ function scopeOf(form: HTMLFormElement): object {
 
 /** In a handler, a name is looked for on the element, its form and the document, and then on window. */
 function compile(element: Element, code: string): Handler {
-  note(code);
+  noteCode(code);
   const source = `function (event) {${code}\n}`;
   const plain = globalEval(`(${source})`) as Handler;
   try {

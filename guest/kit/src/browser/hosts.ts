@@ -25,7 +25,8 @@ const storage = {
   },
 };
 
-const unanswered = (what: string) => () => (page.inert(what), never());
+/** A function whose request, like any here, gets no answer. */
+export const unanswered = (what: string) => () => (page.inert(what), never());
 
 const requests = (owner: string, names: string) => Object.fromEntries(names.split(" ").map((name) => [name, unanswered(`${owner}.${name}`)]));
 

@@ -3,9 +3,7 @@
 import { native } from "../../../core/native";
 import { clock } from "../browser/clock";
 import { define } from "../browser/define";
-import { noteGuards } from "../browser/guards";
-import { runText } from "../browser/handlers";
-import { noteComparisons } from "../browser/locales";
+import { noteCode, runText } from "../browser/handlers";
 import { guarded, page } from "../browser/page";
 import { LoadError } from "../fault";
 import { addImportMap } from "./imports";
@@ -76,8 +74,7 @@ export function* runScript(script: Element): Generator<void, void> {
   const kind = kindOf(script);
   const url = script.getAttribute("src");
   setCurrent(kind === "module" ? null : script);
-  noteGuards(script.textContent ?? "");
-  noteComparisons(script.textContent ?? "");
+  noteCode(script.textContent ?? "");
   guarded(() => {
     if (kind === "importmap") addImportMap(script.textContent ?? "", lineOfTag(script));
     else if (url !== null) return url && loadFrom(script, url, kind);

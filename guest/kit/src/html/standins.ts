@@ -1,5 +1,6 @@
 // Scripts that are accepted and not run: they only style, draw, typeset, count visits or serve another library.
 import { never, noop, noops } from "../browser/define";
+import { unanswered } from "../browser/hosts";
 import { gaveMadeUp, partOf } from "../browser/madeup";
 import { page } from "../browser/page";
 import { absorbed, absorbing } from "../optional/absorbing";
@@ -47,8 +48,8 @@ function mermaid() {
 
 export const absorbingGlobals = (name: string, globals: string) => () => Object.fromEntries(globals.split(" ").map((global) => [global, absorbing(name)]));
 
-/** For a loader that goes on to download its runtime. Like any request here, that gets no answer. */
-const downloading = (global: string) => () => ({ [global]: () => (page.inert(`window.${global}`), never()) });
+/** For a loader that goes on to download its runtime. */
+const downloading = (global: string) => () => ({ [global]: unanswered(`window.${global}`) });
 
 /** For a custom element that only shows a picture. Here it has none of its members. */
 const player = (name: string) => [name, () => (page.inert(`The package "${name}"`), gaveMadeUp(`the element of "${name}", which is not defined here`), {})];

@@ -1,6 +1,7 @@
 // Cellblock's own versions of packages that only draw, or whose work needs a server. They belong to the main bundle.
 import { useImperativeHandle, type CSSProperties, type ReactNode, type Ref } from "react";
-import { never, noop } from "../browser/define";
+import { noop } from "../browser/define";
+import { unanswered } from "../browser/hosts";
 import { gaveMadeUp } from "../browser/madeup";
 import { page } from "../browser/page";
 import { absorbed, absorbing, moduleOfAll } from "./absorbing";
@@ -75,7 +76,7 @@ export const standInModules: Record<string, object> = {
   ...Object.fromEntries(Object.keys(absorbed).map((name) => [name, moduleOfAll(absorbing(name))])),
   "@/integrations/supabase/client": { supabase: absorbing("@supabase/supabase-js") },
   "file-saver": { saveAs, default: Object.assign(saveAs, { saveAs }) },
-  "sql.js": { default: () => (page.inert("initSqlJs"), never()) },
+  "sql.js": { default: unanswered("window.initSqlJs") },
   "use-sound": each("default useSound", () => silence),
   "lottie-react": { default: Lottie },
   "react-lottie": { default: Lottie },

@@ -25,10 +25,7 @@ import (
 // maxEndedJails bounds those of a tenant's that stay to be read.
 const maxEndedJails = 64
 
-var (
-	errNoJail   = refusal.New(refusal.NotFound, "This tenant has no such jail on this host.")
-	errDraining = refusal.New(refusal.Draining, "The service is shutting down.")
-)
+var errNoJail = refusal.New(refusal.NotFound, "This tenant has no such jail on this host.")
 
 // Request asks for a jail. It gets no path or host that it does not name.
 type Request struct {
@@ -152,7 +149,7 @@ func (tb *Table) add(own *holdings, j *Jail, watch func()) error {
 	tb.mu.Lock()
 	defer tb.mu.Unlock()
 	if tb.closed {
-		return errDraining
+		return refusal.ErrDraining
 	} else if !j.granted() {
 		return notGranted("This tenant's grant was narrowed while the jail was being made.")
 	}
