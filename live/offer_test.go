@@ -52,6 +52,22 @@ func TestOffersReachTheHostChecked(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyStandsInIsAViolation(t *testing.T) {
+	t.Parallel()
+	c := mounted(t, Options{Source: `import Lottie from "lottie-react"; import Add from "@mui/icons-material/Add"; import { IconHome } from "@tabler/icons-react";
+		import { FiHome } from "react-icons/fi"; import { getAuth } from "firebase/auth";
+		const bytes = new Uint8Array(8), { subtle } = crypto;
+		subtle.importKey("raw", bytes, "PBKDF2", false, ["deriveBits"]).then((key) => subtle.deriveBits({ name: "PBKDF2", hash: "SHA-1", salt: bytes, iterations: 101 }, key, 8));
+		export default () => <p onClick={getAuth}><Lottie /><Add /><IconHome /><FiHome /></p>`})
+	var want []string
+	for _, name := range []string{"lottie-react", "@mui/icons-material", "@tabler/icons-react", "firebase/auth"} {
+		want = append(want, `The stand-in for "`+name+`" does nothing in a live component`)
+	}
+	if want = append(want, "PBKDF2's count past 100 iterations does nothing in a live component"); !slices.Equal(c.Violations(), want) {
+		t.Errorf("got the violations %q", c.Violations())
+	}
+}
+
 func TestWithNobodyToAskDialogsAnswerThemselves(t *testing.T) {
 	t.Parallel()
 	c := mounted(t, Options{Source: onClick("show(`${alert('a')} ${confirm('b')} ${prompt('c', 'd')}`)")})

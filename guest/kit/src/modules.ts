@@ -25,6 +25,7 @@ import * as zod from "zod";
 import manifest from "../package.json";
 import { brandIcons } from "./brands";
 import { gaveMadeUp } from "./browser/madeup";
+import { page } from "./browser/page";
 import { drei } from "./drei";
 import { LoadError, suggest } from "./fault";
 import * as firebase from "./firebase";
@@ -59,13 +60,20 @@ function addLazyModules(added: Record<string, () => object>): void {
   for (const [name, load] of Object.entries(added)) lazyModules.set(name, load);
 }
 
+/** These lack the real package's looks or effects, which a person who is watching would miss. */
+function addStandIns(added: Record<string, () => object>): void {
+  for (const [name, load] of Object.entries(added)) lazyModules.set(name, () => (page.inert(`The stand-in for "${name}"`), load()));
+}
+
+const loaders = (table: Record<string, object>) => Object.fromEntries(Object.entries(table).map(([name, module]) => [name, () => module]));
+
 /** A module of the table, for the optional packages. Their bundler copies own properties at each import, so React's are inherited. */
 function sharedModule(name: string): unknown {
   return name.startsWith("react") ? Object.create(modules.get(name) ?? null) : modules.get(name);
 }
 
 // The other bundles add their modules here.
-Object.assign(globalThis, { __addModules: addModules, __addLazyModules: addLazyModules, __sharedModule: sharedModule });
+Object.assign(globalThis, { __addModules: addModules, __addLazyModules: addLazyModules, __addStandIns: addStandIns, __sharedModule: sharedModule });
 
 const kebab = (name: string) => name.replace(/^unstable_/, "").replace(/\B[A-Z]/g, "-$&").toLowerCase();
 
@@ -94,17 +102,20 @@ addModules({
   ...Object.fromEntries(Object.entries(uiModules).map(([name, module]) => [uiPrefix + name, module])),
 }, Object.fromEntries(Object.entries(manifest.dependencies).filter(([name]) => !/^(@mdn|@noble|@tailwindcss|fake-indexeddb|fflate|lucide-brands|react-is|web-streams|parse5|css-select|d3-color|.*-(r128|18|3|2|0)$)/.test(name))));
 
-addLazyModules(Object.fromEntries(Object.entries({
+addLazyModules(loaders({
   ...nextModules,
-  ...Object.fromEntries(Object.entries(firebase).map(([name, module]) => ["firebase/" + name, module])),
   "next-themes": themes,
-  "@react-three/drei": drei,
   ...{ cmdk, "embla-carousel-react": embla, "input-otp": otp, "react-resizable-panels": panels, sonner, vaul },
   ...Object.fromEntries(Object.entries(importedUI).map(([name, module]) => [uiPrefix + name, module])),
   "@/hooks/use-mobile": importedUI["use-mobile"],
   "@/hooks/use-toast": importedUI["use-toast"],
+}));
+
+addStandIns(loaders({
+  ...Object.fromEntries(Object.entries(firebase).map(([name, module]) => ["firebase/" + name, module])),
+  "@react-three/drei": drei,
   ...standInModules,
-}).map(([name, module]) => [name, () => module])));
+}));
 
 for (const name of unusable) lazyModules.set(name, () => unusableModule(name));
 

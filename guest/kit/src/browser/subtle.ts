@@ -9,7 +9,7 @@ import type { CHash } from "@noble/hashes/utils.js";
 import { define, defineClasses } from "./define";
 import { mayCauseAnyError } from "./madeup";
 import { bytesOf } from "./network";
-import { lack } from "./page";
+import { lack, page } from "./page";
 
 interface Params {
   name: string;
@@ -92,6 +92,7 @@ function derive(method: string, given: Named, key: Key, bits: number): Uint8Arra
   if (params.name === "HKDF") return hkdf(hash, secret, salt, read(params.info, method), bits / 8);
   const iterations = Number(params.iterations);
   shortened ||= iterations > maxIterations;
+  if (iterations > maxIterations) page.inert(`PBKDF2's count past ${maxIterations} iterations`);
   // The artifact sees these bits, and may compare them with the true ones.
   if (shortened && method === "deriveBits") mayCauseAnyError("PBKDF2, which is given fewer iterations here");
   return pbkdf2(hash, secret, salt, { c: Math.min(iterations, maxIterations), dkLen: bits / 8 });

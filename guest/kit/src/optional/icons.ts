@@ -47,11 +47,14 @@ function namedSet(text: string, listed = (name: string) => name): object {
   });
 }
 
-export const iconSets: Record<string, () => object> = {
-  "react-icons": () => ({ IconContext }),
+export const blankIconSets: Record<string, () => object> = {
   ...Object.fromEntries(Object.entries(names).map(([name, text]) => ["react-icons/" + name, () => namedSet(text)])),
   "@tabler/icons-react": () => namedSet(names.tb, (name) => name.replace(/^Icon/, "Tb")),
   "@phosphor-icons/react": () => namedSet(names.pi, (name) => "Pi" + name.replace(/Icon$/, "")),
   "react-feather": () => namedSet(fi, (name) => "Fi" + name),
+};
+
+export const iconSets: Record<string, () => object> = {
+  "react-icons": () => ({ IconContext }),
   ...Object.fromEntries(Object.entries({ ai, bi, bs, fa, fa6, fi, hi, hi2, io, io5, lu, md, ri }).map(([name, code]) => ["react-icons/" + name, () => iconSet(code)])),
 };

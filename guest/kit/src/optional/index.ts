@@ -1,14 +1,17 @@
 // The packages that few artifacts import. The image holds them compiled, and each is evaluated when it is first imported.
 // They find React and three in the table of modules: see bundle.Optional.
 // Nothing here may import a file of ours that has state, since this bundle would get a copy of it.
-import { iconSets } from "./icons";
+import { blankIconSets, iconSets } from "./icons";
 
 declare const __addLazyModules: (modules: Record<string, () => object>) => void;
+declare const __addStandIns: typeof __addLazyModules;
 declare const require: (specifier: string) => object;
 
 const commonJS = (exports: object) => ({ ...exports, default: exports });
 const dragAndDrop = () => require("@hello-pangea/dnd");
 const orbit = () => require("three/examples/jsm/controls/OrbitControls.js");
+
+__addStandIns(blankIconSets);
 
 __addLazyModules({
   ...iconSets,
